@@ -1,0 +1,71 @@
+# A booster is plain R data, so saveRDS() stores it whole. CONTRIBUTING.md describes the format.
+booster_format <- 1L
+
+#' @param model List from `trained_model()`.
+#' @param schema List from `feature_schema()`.
+#' @param fields Named list: what else is known about the training.
+#' @noRd
+new_booster <- function(model, schema, fields) {
+  booster <- c(
+    list(format = booster_format, model = model, schema = schema), fields,
+    list(feature_names = schema$names, nfeatures = model$nfeatures)
+  )
+  structure(
+    booster,
+    call = fields$call, params = fields$params, evaluation_log = fields$evaluation_log,
+    early_stop = fields$early_stop, class = "costboost_booster"
+  )
+}
+
+#' The engine's form of a booster's model
+#'
+#' The last few are kept, so that scoring row by row does not pay for the layout each time.
+#' `identical()` answers at once for the very same object.
+#' @param booster A booster.
+#' @noRd
+compiled_model <- function(booster) {
+  if (!identical(booster$format, booster_format)) {
+    fail(c(
+      "The model is in format {describe(booster$format)}, but this costboost reads format {booster_format}.",
+      i = "It is damaged, or was made by a newer costboost."
+    ))
+  }
+  for (entry in the$compiled) {
+    if (identical(entry$model, booster$model)) {
+      return(entry$pointer)
+    }
+  }
+  entry <- list(model = booster$model, pointer = with_engine(model_compile(booster$model)))
+  the$compiled <- c(list(entry), utils::head(the$compiled, 3L))
+  entry$pointer
+}
+
+#' @export
+print.costboost_booster <- function(x, ...) {
+  cat(sprintf(
+    "costboost booster: %s, %d rounds, %d features\n",
+    if (x$model$objective == "custom") "R objective" else x$model$objective, x$niter, x$nfeatures
+  ))
+  writeLines(describe_label_levels(x$label_levels))
+  print_params(x$params)
+  print_log(x)
+  invisible(x)
+}
+
+#' @param params Named list of parameters.
+#' @noRd
+print_params <- function(params) {
+  if (length(params) > 0L) {
+    values <- vapply(params, function(value) some_of(unlist(value)), "")
+    writeLines(strwrap(paste("params:", toString(paste0(names(params), "=", values))), exdent = 2L))
+  }
+}
+
+#' @param x A booster or the result of `xgb.cv()`.
+#' @noRd
+print_log <- function(x) {
+  if (!is.null(x$evaluation_log)) print(x$evaluation_log, topn = 3L, nrows = 10L, row.names = FALSE)
+  if (!is.null(x$best_iteration)) {
+    cat(sprintf("best iteration: %d, with %s %.6g\n", x$best_iteration, names(x$best_score), x$best_score))
+  }
+}

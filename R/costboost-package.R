@@ -1,0 +1,29 @@
+#' @section Threads:
+#' Training and prediction use every core that the process may run on, fewer for small jobs. The
+#' parameter `nthread` sets a lower count for one model, and `options(costboost.threads = )` or the
+#' environment variables `OMP_NUM_THREADS` and `OMP_THREAD_LIMIT` set it for all. The default is two
+#' under `R CMD check`, and one in a child forked by [parallel::mclapply()]. Results never depend on
+#' the count.
+#'
+#' @section Instruction sets:
+#' The widest vector instructions that the processor has are chosen at run time.
+#' `options(costboost.isa = )` caps them at `"baseline"`, `"avx2"` or `"avx512"`. Results are the
+#' same on all three.
+#'
+#' @section Errors:
+#' Errors about input have the class `costboost_error`.
+#'
+#' @seealso `vignette("coupons")`, and [xgboost-differences] for what differs from xgboost.
+#' @keywords internal
+#' @useDynLib costboost, .registration = TRUE
+#' @importFrom Rcpp sourceCpp
+#' @importFrom rlang %||%
+"_PACKAGE"
+
+# State of this R process.
+the <- new.env(parent = emptyenv())
+
+.onLoad <- function(libname, pkgname) {
+  the$pid <- Sys.getpid()
+  the$compiled <- list()
+}

@@ -1,0 +1,117 @@
+#' Cross-validate a boosted model
+#'
+#' Trains one model for each fold, all in step, and scores each on its training rows and on its
+#' held-out rows after every round. The data is binned once. The features of held-out rows help to
+#' place the bins; their labels and weights shape nothing.
+#'
+#' Early stopping watches the mean of the last metric over the held-out folds.
+#'
+#' @inheritParams xgb.train
+#' @inheritSection xgb.train R metrics and objectives
+#' @param data A DMatrix from [xgb.DMatrix()], or features for one together with `label`.
+#' @param nfold Whole number: how many folds to draw. Not needed with `folds`.
+#' @param prediction Flag: return each row's prediction from the model that did not train on it?
+#' @param showsd Flag: print the standard deviation over folds?
+#' @param metrics Character vector or list of built-in metrics, added to `eval_metric`.
+#' @param stratified Flag, or `"auto"` for `TRUE` with the `binary:` and `multi:` objectives. Each
+#'   class is then spread over the folds so that its counts differ by at most one. A numeric outcome
+#'   is spread by its quintiles.
+#' @param folds List of integer vectors: the held-out rows of each fold.
+#' @param train_folds List of integer vectors: the training rows of each of `folds`. By default, all
+#'   rows that the fold does not hold out.
+#' @param callbacks Not supported; an empty list.
+#' @param label,weight,missing As in [xgb.DMatrix()], when `data` is not a DMatrix.
+#' @return A list of class `costboost_cv`:
+#'   * `evaluation_log`: a data.table of `iter`, then the mean and standard deviation over folds of
+#'     each metric on the training rows, then the same on the held-out rows.
+#'   * `best_iteration`, also as `early_stop$best_iteration`: with early stopping, the best round.
+#'   * `pred`, also as the matrix `cv_predict$pred`: with `prediction`, the out-of-fold predictions
+#'     at the best round, or else the last. A row that no fold holds out is `NA`, and one that
+#'     several do has the last one's prediction.
+#'   * `folds`, `niter`, `nfeatures`, `params` and `call`.
+#' @examples
+#' customers <- xgb.DMatrix(retail[names(retail) != "returned"], label = retail$returned)
+#'
+#' # A coupon earns 3 from a customer who would have stayed away, and loses 10 on one who would not.
+#' lift <- function(preds, dtrain) {
+#'   earns <- ifelse(getinfo(dtrain, "label") == 1, -10, 3)
+#'   list(metric = "Lift", value = sum(earns[preds < 3 / 13]) / sum(earns))
+#' }
+#' set.seed(1)
+#' cv <- xgb.cv(
+#'   list(objective = "binary:logistic", eta = 0.03, max_depth = 4), customers,
+#'   nrounds = 250, nfold = 5, feval = lift, maximize = TRUE,
+#'   early_stopping_rounds = 50, print_every_n = 50
+#' )
+#' cv$evaluation_log[cv$best_iteration, ]
+#' @export
+xgb.cv <- function(params = list(), data, nrounds, nfold = NULL, prediction = FALSE, showsd = TRUE,
+                   metrics = list(), objective = NULL, custom_metric = NULL, stratified = "auto",
+                   folds = NULL, train_folds = NULL, verbose = TRUE, print_every_n = 1L,
+                   early_stopping_rounds = NULL, maximize = NULL, callbacks = list(), ...,
+                   label = NULL, weight = NULL, missing = NA, obj = NULL, feval = NULL) {
+  refuse_given(callbacks = callbacks)
+  prediction <- check_flag(prediction, "prediction")
+  showsd <- check_flag(showsd, "showsd")
+  extra <- list(objective = objective, objective = obj, ..., eval_metric = metrics)
+  given <- gather_params(params, extra, names(formals()))
+  data <- cv_data(data, label, weight, missing)
+  task <- new_task(given, data, feval, custom_metric)
+  schedule <- new_schedule(task, nrounds, early_stopping_rounds, maximize, verbose, print_every_n)
+  folds <- settle_folds(task, data, nfold, stratified, folds, train_folds)
+
+  run <- start_run(task, list(data = data), fold_plans(folds, train_folds, nrow(data)))
+  on.exit(trainer_free(run$trainer))
+  history <- run_rounds(run, schedule, showsd && length(folds) > 1L)
+  result <- c(
+    list(
+      call = without_data(match.call()), params = task$given, niter = history$niter,
+      nfeatures = ncol(data), folds = folds, evaluation_log = evaluation_log(history, TRUE)
+    ),
+    best_round_fields(history, schedule)
+  )
+  if (prediction) {
+    result$pred <- out_of_fold(run, history$best$round %||% history$niter)
+    result$cv_predict <- list(pred = as.matrix(result$pred))
+  }
+  structure(result, class = "costboost_cv")
+}
+
+#' The DMatrix to cross-validate on
+#' @inheritParams xgb.cv
+#' @noRd
+cv_data <- function(data, label, weight, missing) {
+  if (!is_dmatrix(data)) {
+    return(xgb.DMatrix(data, label = label, weight = weight, missing = missing))
+  }
+  if (!is.null(label) || !is.null(weight) || !anyNA(missing)) {
+    fail("{.arg data} is a DMatrix, so {.arg label}, {.arg weight} and {.arg missing} belong in {.fn xgb.DMatrix}.")
+  }
+  data
+}
+
+#' Each row's prediction from the fold that held it out
+#' @param run List from `start_run()`.
+#' @param round Whole number: the last round to use.
+#' @noRd
+out_of_fold <- function(run, round) {
+  data <- run$datasets[[1L]]
+  values <- matrix(NA_real_, nrow(data), run$params$num_class)
+  for (fit in seq_along(run$plans)) {
+    rows <- run$plans[[fit]]$evaluations$test$rows
+    held_out <- data[rows, ]
+    values[rows, ] <- with_engine(model_predict(
+      model_compile(trained_model(run, fit)), held_out$features, held_out$base_margin, 1L, round,
+      TRUE, engine_resources(run$params$nthread)
+    ))
+  }
+  shape_predictions(as.vector(values), run$params$num_class, run$params$objective == "multi:softmax")
+}
+
+#' @export
+print.costboost_cv <- function(x, verbose = FALSE, ...) {
+  cat(sprintf("costboost cross-validation: %d folds, %d rounds\n", length(x$folds), x$niter))
+  if (verbose) print_params(x$params)
+  print_log(x)
+  invisible(x)
+}

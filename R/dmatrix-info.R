@@ -1,0 +1,159 @@
+row_fields <- c("label", "weight", "base_margin")
+lacking_fields <- c("group", "qid", "label_lower_bound", "label_upper_bound", "feature_weights")
+
+#' Read or change a field of a DMatrix
+#'
+#' @param object A DMatrix from [xgb.DMatrix()].
+#' @param name String: `"label"`, `"weight"`, `"base_margin"`, `"feature_name"` or
+#'   `"feature_type"`. `getinfo()` also reads `"nrow"`.
+#' @param info The new value, of the type that [xgb.DMatrix()] takes, or `NULL` to clear the field.
+#' @return `getinfo()` returns the field, or `NULL` if it is not set. Labels are always numbers: a
+#'   factor's levels count from 0. `setinfo()` changes `object` in place, but no model that was or is
+#'   being trained on it, and returns `TRUE` invisibly.
+#' @examples
+#' customers <- xgb.DMatrix(retail[c("recency", "orders")], label = retail$returned)
+#' table(getinfo(customers, "label"))
+#' setinfo(customers, "weight", log1p(retail$orders))
+#' head(getinfo(customers, "weight"))
+#' @export
+getinfo <- function(object, name) UseMethod("getinfo")
+
+#' @rdname getinfo
+#' @export
+setinfo <- function(object, name, info) UseMethod("setinfo")
+
+#' @export
+getinfo.default <- function(object, name) check_dmatrix(object, "object")
+
+#' @export
+setinfo.default <- function(object, name, info) check_dmatrix(object, "object")
+
+#' @export
+getinfo.costboost_dmatrix <- function(object, name) {
+  fields <- c(row_fields, "feature_name", "feature_type", "nrow", lacking_fields)
+  switch(check_choice(name, "name", fields),
+    feature_name = colnames(object),
+    feature_type = feature_types(object$features),
+    nrow = nrow(object),
+    object[[name]]
+  )
+}
+
+#' @export
+setinfo.costboost_dmatrix <- function(object, name, info) {
+  switch(check_choice(name, "name", c(row_fields, "feature_name", "feature_type"), lacking_fields),
+    label = list2env(as_label(info, nrow(object)), object),
+    weight = object$weight <- as_weight(info, nrow(object)),
+    base_margin = object$base_margin <- as_base_margin(info, nrow(object)),
+    feature_name = object$features["names"] <- list(as_feature_names(info, ncol(object))),
+    feature_type = check_feature_types(info, object$features)
+  )
+  invisible(TRUE)
+}
+
+#' One value for each row, as a plain vector
+#' @param values Vector, or a matrix or data frame with one column.
+#' @param rows Whole number: how many there must be.
+#' @param arg String: the argument that they came in.
+#' @noRd
+per_row <- function(values, rows, arg) {
+  if (NCOL(values) != 1L) {
+    fail("{.arg {arg}} must be a vector, but has {NCOL(values)} columns.")
+  }
+  if (is.data.frame(values)) values <- values[[1L]]
+  if (length(values) != rows) {
+    fail("{.arg {arg}} has {length(values)} value{?s}, but the data has {rows} row{?s}.")
+  }
+  if (inherits(values, "integer64")) integer64_values(values) else values
+}
+
+#' Finite doubles, in a vector of our own
+#' @inheritParams per_row
+#' @noRd
+as_numbers <- function(values, arg) {
+  if (!is.numeric(values) && !is.logical(values)) {
+    fail("{.arg {arg}} must be numeric, not {describe(values)}.")
+  }
+  # Adding zero copies, so that data.table's `:=` cannot reach these values.
+  check_finite(structure(as.double(values) + 0, dim = if (NCOL(values) > 1L) dim(values)), sprintf("`%s`", arg))
+}
+
+#' @param weight Numeric vector or `NULL`.
+#' @inheritParams per_row
+#' @noRd
+as_weight <- function(weight, rows) {
+  if (is.null(weight)) {
+    return(NULL)
+  }
+  weight <- as_numbers(per_row(weight, rows, "weight"), "weight")
+  check_rows(
+    weight < 0, weight, "`weight`", "negative",
+    "A weight says how much a row counts. Gains and losses belong in the metric that scores the decisions."
+  )
+  weight
+}
+
+#' @param margin Numeric vector or matrix, or `NULL`.
+#' @inheritParams per_row
+#' @noRd
+as_base_margin <- function(margin, rows) {
+  if (is.null(margin)) {
+    return(NULL)
+  }
+  if (NCOL(margin) == 1L) {
+    margin <- per_row(margin, rows, "base_margin")
+  } else if (nrow(margin) != rows) {
+    fail("{.arg base_margin} has {nrow(margin)} row{?s}, but the data has {rows}.")
+  }
+  as_numbers(if (is.data.frame(margin)) as.matrix(margin) else margin, "base_margin")
+}
+
+#' @param margin Value from `as_base_margin()`.
+#' @param outputs Whole number: the model's outputs.
+#' @param arg String: the argument that holds the margins.
+#' @noRd
+check_margin_columns <- function(margin, outputs, arg) {
+  if (!is.null(margin) && NCOL(margin) != outputs) {
+    fail("The base margin of {.arg {arg}} has {NCOL(margin)} column{?s}, but the model needs {outputs}.")
+  }
+  margin
+}
+
+#' @param names Character vector; empty or `NULL` for none.
+#' @param columns Whole number: how many there must be.
+#' @noRd
+as_feature_names <- function(names, columns) {
+  if (length(names) == 0L) {
+    return(NULL)
+  }
+  if (!is.character(names) || length(names) != columns || anyNA(names)) {
+    fail("{.arg feature_names} must be {columns} string{?s}, not {describe(names)}.")
+  }
+  check_feature_names(names, "feature_names")
+  as.vector(names)
+}
+
+#' xgboost's type codes for the columns of a data frame
+#' @param features List from `as_features()`.
+#' @noRd
+feature_types <- function(features) {
+  if (is.list(features$values)) {
+    storage <- vapply(features$values[features$positions], typeof, "")
+    codes <- unname(c(double = "float", integer = "int", logical = "i")[storage])
+    replace(codes, is_categorical(features$kinds), "c")
+  }
+}
+
+#' @param types Character vector of xgboost's type codes, or `NULL`.
+#' @inheritParams feature_types
+#' @noRd
+check_feature_types <- function(types, features) {
+  known <- is.character(types) && length(types) == length(features$kinds) &&
+    all(types %in% c("float", "int", "i", "q", "c"))
+  if (!is.null(types) && !(known && all((types == "c") == is_categorical(features$kinds)))) {
+    fail(c(
+      "{.arg feature_types} must give each column's type, with \"c\" for factors and strings only.",
+      i = "To make a column categorical, pass a data frame in which it is a {.fn factor}."
+    ))
+  }
+}

@@ -1,0 +1,192 @@
+#' Bundle features with their labels and weights
+#'
+#' A DMatrix holds the features, without copying them, and the fields that go with each row. It is
+#' plain R data, so it survives [saveRDS()] and travels to forks and cluster workers.
+#'
+#' Only `NA`, `NaN` and the value of `missing` are missing. An entry that is absent from a sparse
+#' matrix is a zero, so a sparse matrix and its dense copy give the same predictions. `Inf` and
+#' `-Inf` are ordinary extremes.
+#'
+#' In a data frame, factors and strings are categorical, with at most 65,535 levels. Strings are
+#' trimmed, and blank ones are missing. Dates, times and 64-bit integers count by their value.
+#'
+#' @param data A numeric, integer or logical matrix, a sparse matrix from the Matrix package, or a
+#'   data frame.
+#' @param label Numeric or logical vector, factor or character vector: the outcome of each row. A
+#'   factor's levels become 0, 1, ..., so the second of two is the positive class. Strings are sorted
+#'   first.
+#' @param weight Numeric vector: a weight of zero or more for each row.
+#' @param base_margin Numeric vector, or matrix with a column for each class: the margins that
+#'   boosting starts from, instead of `base_score`.
+#' @param missing Number that stands for a missing value besides `NA`.
+#' @param silent,nthread,data_split_mode Accepted for xgboost's sake and not used.
+#' @param feature_names Character vector that replaces the column names, or `NULL` for none.
+#' @param feature_types Character vector of xgboost's type codes, or `NULL`. It must agree with the
+#'   data: `"c"` is for factors and strings only.
+#' @param group,qid,label_lower_bound,label_upper_bound,feature_weights Not supported; `NULL`.
+#' @param ... Must be empty.
+#' @param info Named list of `label`, `weight` and `base_margin`: xgboost 1.7's way to give them.
+#' @return An object of class `costboost_dmatrix`. As in xgboost it is a reference: [setinfo()]
+#'   changes it for every variable that holds it.
+#' @seealso [getinfo()], [xgb.slice.DMatrix()]
+#' @examples
+#' customers <- xgb.DMatrix(retail[names(retail) != "returned"], label = retail$returned)
+#' customers
+#' dim(customers)
+#' colnames(customers)
+#' @export
+xgb.DMatrix <- function(data, label = NULL, weight = NULL, base_margin = NULL, missing = NA,
+                        silent = FALSE, feature_names = colnames(data), feature_types = NULL,
+                        nthread = NULL, group = NULL, qid = NULL, label_lower_bound = NULL,
+                        label_upper_bound = NULL, feature_weights = NULL, data_split_mode = "row",
+                        ..., info = list()) {
+  check_no_dots(...)
+  refuse_given(
+    group = group, qid = qid, label_lower_bound = label_lower_bound,
+    label_upper_bound = label_upper_bound, feature_weights = feature_weights
+  )
+  if (is_dmatrix(data)) {
+    fail("{.arg data} is a DMatrix already. Use {.fn setinfo} to change its fields.")
+  }
+  dmatrix <- new_dmatrix(list(features = as_features(data, "data", missing)))
+  if (is.list(label) && !is.data.frame(label)) {
+    # xgboost 1.7 has `info` in second place.
+    info <- label
+    label <- NULL
+  }
+  fields <- c(
+    info, list(label = label, weight = weight, base_margin = base_margin, feature_type = feature_types),
+    if (!base::missing(feature_names)) list(feature_name = feature_names %||% character())
+  )
+  for (i in which(!vapply(fields, is.null, NA))) setinfo(dmatrix, names(fields)[i], fields[[i]])
+  dmatrix
+}
+
+#' @param fields Named list: `features` and any of `label`, `label_levels`, `weight`, `base_margin`.
+#' @noRd
+new_dmatrix <- function(fields) {
+  structure(list2env(fields, parent = emptyenv()), class = "costboost_dmatrix")
+}
+
+#' @param x Any object.
+#' @noRd
+is_dmatrix <- function(x) inherits(x, "costboost_dmatrix")
+
+#' @param x Value that must be a DMatrix.
+#' @param arg String: its name as the user typed it.
+#' @noRd
+check_dmatrix <- function(x, arg) {
+  if (!is_dmatrix(x)) {
+    fail("{.arg {arg}} must be made by {.fn costboost::xgb.DMatrix}, not be {describe(x)}.")
+  }
+  x
+}
+
+#' @export
+dim.costboost_dmatrix <- function(x) c(x$features$rows, length(x$features$positions))
+
+#' @export
+dimnames.costboost_dmatrix <- function(x) {
+  if (!is.null(x$features$names)) list(NULL, x$features$names)
+}
+
+#' @export
+`dimnames<-.costboost_dmatrix` <- function(x, value) {
+  if (!is.null(value) && (!is.list(value) || length(value) != 2L || !is.null(value[[1L]]))) {
+    fail("A DMatrix has no row names, so its dimnames must be `list(NULL, column_names)`.")
+  }
+  setinfo(x, "feature_name", value[[2L]])
+  x
+}
+
+#' @export
+print.costboost_dmatrix <- function(x, verbose = FALSE, ...) {
+  fields <- Filter(function(name) !is.null(x[[name]]), row_fields)
+  cat(sprintf(
+    "costboost DMatrix  dim: %d x %d  info: %s  colnames: %s\n", nrow(x), ncol(x),
+    if (length(fields) > 0L) toString(fields) else "none", if (is.null(colnames(x))) "no" else "yes"
+  ))
+  writeLines(describe_label_levels(x$label_levels))
+  if (verbose) writeLines(strwrap(toString(encodeString(colnames(x), quote = "'"))))
+  invisible(x)
+}
+
+#' Take some rows of a DMatrix
+#'
+#' Labels, weights and base margins follow their rows, and so does any attribute that you have set
+#' on the DMatrix with one value or row for each of its rows.
+#'
+#' @param object,x A DMatrix from [xgb.DMatrix()].
+#' @param idxset Integer or logical vector: the rows, as for a matrix.
+#' @param colset Integer, logical or character vector: the columns. All by default.
+#' @param allow_groups,drop Accepted for xgboost's sake and not used.
+#' @return A new DMatrix.
+#' @examples
+#' customers <- xgb.DMatrix(retail[c("recency", "orders")], label = retail$returned)
+#' customers[1:100, ]
+#' xgb.slice.DMatrix(customers, retail$orders > 5)
+#' @export
+xgb.slice.DMatrix <- function(object, idxset, allow_groups = FALSE) {
+  check_dmatrix(object, "object")[idxset, ]
+}
+
+#' @rdname xgb.slice.DMatrix
+#' @export
+`[.costboost_dmatrix` <- function(x, idxset, colset, drop = FALSE) {
+  rows <- if (missing(idxset)) seq_len(nrow(x)) else locate(idxset, nrow(x), "idxset")
+  all_columns <- missing(colset) || is.null(colset)
+  columns <- if (all_columns) seq_len(ncol(x)) else locate(colset, ncol(x), "colset", colnames(x))
+  slice <- slice_fields(x, rows)
+  slice$features <- subset_features(x$features, rows, columns)
+  check_feature_names(colnames(slice), "colset")
+  slice
+}
+
+#' The positions that an index picks
+#' @param index Integer, logical or character vector.
+#' @param count Whole number: how many there are to pick from.
+#' @param arg String: the argument that it came in.
+#' @param names Character vector of their names, or `NULL`.
+#' @noRd
+locate <- function(index, count, arg, names = NULL) {
+  if (is.character(index)) {
+    positions <- match(index, names)
+  } else if (is.logical(index) && length(index) %in% c(1L, count)) {
+    positions <- seq_len(count)[index]
+  } else if (is.numeric(index) && !anyNA(index) && (all(index >= 0) || all(index <= 0))) {
+    positions <- seq_len(count)[index]
+  } else {
+    fail("{.arg {arg}} must be positions of one sign without NA, or {count} logical values.")
+  }
+  if (anyNA(positions)) {
+    fail("{.arg {arg}} has values that pick none of the {count} available.")
+  }
+  positions
+}
+
+#' A DMatrix with some rows of another's fields and attributes, and no features yet
+#' @param dmatrix A DMatrix.
+#' @param rows Integer vector of positions.
+#' @noRd
+slice_fields <- function(dmatrix, rows) {
+  take <- function(value) {
+    if (length(dim(value)) == 2L) value[rows, , drop = FALSE] else value[rows]
+  }
+  fields <- lapply(mget(row_fields, dmatrix, ifnotfound = list(NULL)), take)
+  slice <- new_dmatrix(c(fields, list(label_levels = dmatrix$label_levels)))
+  for (name in setdiff(names(attributes(dmatrix)), "class")) {
+    value <- attr(dmatrix, name)
+    attr(slice, name) <- if (NROW(value) == nrow(dmatrix)) take(value) else value
+  }
+  slice
+}
+
+#' A slice whose features are copied only if they are used, which an R metric rarely does
+#' @inheritParams slice_fields
+#' @noRd
+lazy_slice <- function(dmatrix, rows) {
+  slice <- slice_fields(dmatrix, rows)
+  features <- dmatrix$features
+  delayedAssign("features", subset_features(features, rows), assign.env = slice)
+  slice
+}

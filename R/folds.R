@@ -1,0 +1,98 @@
+#' The held-out rows of each fold: the user's, checked, or newly drawn
+#' @param task List from `new_task()`.
+#' @param data The DMatrix.
+#' @param nfold,stratified,folds,train_folds As in `xgb.cv()`.
+#' @noRd
+settle_folds <- function(task, data, nfold, stratified, folds, train_folds) {
+  if (!is.null(folds)) {
+    return(check_folds(folds, nrow(data), "folds"))
+  }
+  if (!is.null(train_folds)) {
+    fail("{.arg train_folds} needs {.arg folds}, to say which rows each model is scored on.")
+  }
+  nfold <- check_count(nfold, "nfold", min = 2, max = nrow(data))
+  classifies <- objective_facts(task$params$objective)$classifies
+  stratified <- if (identical(stratified, "auto")) classifies else check_flag(stratified, "stratified")
+  strata <- if (stratified && !is.null(data$label)) label_strata(data$label, max(task$params$num_class, 10L))
+  if (!is.null(task$params$seed)) {
+    withr::local_seed(task$params$seed, .rng_kind = "default", .rng_sample_kind = "default")
+  }
+  draw_folds(nrow(data), nfold, strata)
+}
+
+#' Classes as they are, and other outcomes by quintile
+#' @param label Numeric vector.
+#' @param most_classes Whole number: more distinct values than this are not classes.
+#' @noRd
+label_strata <- function(label, most_classes) {
+  if (length(unique(label)) <= most_classes) {
+    return(label)
+  }
+  findInterval(label, stats::quantile(label, 1:4 / 5), left.open = TRUE)
+}
+
+#' Deal rows into folds, whose sizes, in all and within each stratum, differ by at most one
+#' @param rows,nfold Whole numbers.
+#' @param strata Numeric vector with a value for each row, or `NULL`.
+#' @noRd
+draw_folds <- function(rows, nfold, strata = NULL) {
+  shuffled <- sample.int(rows)
+  dealt <- rep_len(seq_len(nfold), rows)
+  fold <- integer(rows)
+  if (is.null(strata)) {
+    # Runs of the shuffle, which are xgboost's folds under the same seed when they come out even.
+    fold[shuffled] <- sort(dealt)
+  } else {
+    fold[shuffled[order(strata[shuffled])]] <- dealt
+  }
+  unname(split(seq_len(rows), fold))
+}
+
+#' @param folds Value that must be a list of row numbers.
+#' @param rows Whole number: the rows of the data.
+#' @param arg String: the argument that it came in.
+#' @noRd
+check_folds <- function(folds, rows, arg) {
+  if (!is.list(folds) || length(folds) == 0L) {
+    fail(c(
+      "{.arg {arg}} must be a list with a vector of row numbers for each fold, not {describe(folds)}.",
+      i = "`split(seq_along(fold), fold)` makes one from a fold number for each row."
+    ))
+  }
+  for (k in seq_along(folds)) {
+    fold <- folds[[k]]
+    if (!is.numeric(fold) || length(fold) == 0L) {
+      fail("Fold {k} of {.arg {arg}} must be one or more row numbers, not {describe(fold)}.")
+    }
+    bad <- is.na(fold) | fold < 1 | fold > rows | fold != trunc(fold)
+    if (any(bad)) {
+      fail("Fold {k} of {.arg {arg}} has {some_of(fold[bad])}, but the rows are numbered 1 to {rows}.")
+    }
+  }
+  lapply(folds, as.integer)
+}
+
+#' What each fold's model trains on and is scored on
+#' @param folds List from `settle_folds()`.
+#' @param train_folds As in `xgb.cv()`.
+#' @param rows Whole number: the rows of the data.
+#' @noRd
+fold_plans <- function(folds, train_folds, rows) {
+  if (!is.null(train_folds)) {
+    train_folds <- check_folds(train_folds, rows, "train_folds")
+    if (length(train_folds) != length(folds)) {
+      fail("{.arg train_folds} has {length(train_folds)} fold{?s}, but {.arg folds} has {length(folds)}.")
+    }
+  }
+  lapply(seq_along(folds), function(k) {
+    held_out <- replace(logical(rows), folds[[k]], TRUE)
+    training <- train_folds[[k]] %||% which(!held_out)
+    if (length(training) == 0L) fail("Fold {k} holds out every row, which leaves none to train on.")
+    if (any(held_out[training])) {
+      fail("Fold {k} would be scored on rows that it trains on: {some_of(training[held_out[training]])}.")
+    }
+    train <- row_set(1L, "data", training, sprintf("the training rows of fold %d", k))
+    test <- row_set(1L, "data", folds[[k]], sprintf("the held-out rows of fold %d", k))
+    list(training = train, evaluations = list(train = train, test = test))
+  })
+}

@@ -1,0 +1,99 @@
+#' Labels as numbers, with the levels that they stand for
+#' @param label Numeric, logical or character vector, factor, or `NULL`.
+#' @param rows Whole number: how many there must be.
+#' @noRd
+as_label <- function(label, rows) {
+  if (is.null(label)) {
+    return(list(label = NULL, label_levels = NULL))
+  }
+  label <- per_row(label, rows, "label")
+  if (is.character(label)) label <- text_as_factor(label)
+  codes <- if (is.factor(label)) as.integer(label) - 1L else label
+  list(label = as_numbers(codes, "label"), label_levels = levels(label))
+}
+
+#' How levels are numbered, as a line to print
+#' @param levels Character vector or `NULL`.
+#' @noRd
+describe_label_levels <- function(levels) {
+  if (length(levels) == 2L) {
+    sprintf("label: %s = 0, %s = 1 (positive)", some_of(levels[1L]), some_of(levels[2L]))
+  } else {
+    sprintf("label: %s, numbered from 0", some_of(levels))[!is.null(levels)]
+  }
+}
+
+#' An evaluation set whose labels are numbered as the training labels are
+#' @param dmatrix The evaluation set.
+#' @param levels Character vector of the training labels' levels, or `NULL`.
+#' @param arg String: the argument that the set came in.
+#' @noRd
+align_label <- function(dmatrix, levels, arg) {
+  own <- dmatrix$label_levels
+  if (is.null(own) || identical(own, levels)) {
+    return(dmatrix)
+  }
+  numbers <- if (is.null(levels)) suppressWarnings(as.numeric(own)) else match(own, levels) - 1
+  label <- numbers[dmatrix$label + 1]
+  if (anyNA(label)) {
+    unknown <- unique(own[dmatrix$label[is.na(label)] + 1])
+    fail("The label of {.arg {arg}} has values that the training label lacks: {some_of(unknown)}.")
+  }
+  aligned <- lazy_slice(dmatrix, seq_len(nrow(dmatrix)))
+  list2env(list(label = label, label_levels = levels), aligned)
+}
+
+#' Check that labels are of the kind that an objective or metric needs
+#' @param dmatrix A DMatrix.
+#' @param kind String: "number", "probability" or "class".
+#' @param classes Whole number: the model's outputs.
+#' @param user String that names the objective or metric.
+#' @param arg String: the argument that the labels came in.
+#' @noRd
+check_label_kind <- function(dmatrix, kind, classes, user, arg) {
+  label <- dmatrix$label
+  levels <- dmatrix$label_levels
+  if (is.null(label)) {
+    fail("{.arg {arg}} has no label, which {user} needs.")
+  }
+  fits <- switch(kind,
+    number = TRUE,
+    probability = min(label) >= 0 && max(label) <= 1,
+    class = min(label) >= 0 && max(label) < classes && all(label == trunc(label))
+  )
+  if (!fits) {
+    needed <- if (kind == "class") sprintf("the classes 0 to %d", classes - 1L) else "labels from 0 to 1, or two levels"
+    fail(c(
+      "{user} needs {needed}.",
+      x = "The label of {.arg {arg}} has the {if (is.null(levels)) 'values' else 'levels'} {some_of(levels %||% sort(unique(label)))}.",
+      i = if (!is.null(levels)) "{.fn droplevels} removes levels that no row has."
+    ))
+  }
+}
+
+#' Check that rows have weight and, where it matters, enough classes
+#' @param dmatrix A DMatrix.
+#' @param rows Integer vector of its rows, or `NULL` for all.
+#' @param needs String: "any" label, "two" classes or more, or "all" of `classes`.
+#' @param classes Whole number: the model's outputs.
+#' @param user String that names the objective or metric.
+#' @param where String that names the rows.
+#' @noRd
+check_classes <- function(dmatrix, rows, needs, classes, user, where) {
+  take <- function(values) if (is.null(rows)) values else values[rows]
+  label <- take(dmatrix$label)
+  if (!is.null(dmatrix$weight)) {
+    counted <- take(dmatrix$weight) > 0
+    if (!any(counted)) fail("Every weight in {where} is zero.")
+    label <- label[counted]
+  }
+  name <- function(codes) some_of(dmatrix$label_levels[codes + 1] %||% codes)
+  hint <- c(i = if (!is.null(rows)) "Use fewer folds, or stratified ones.")
+  if (needs != "any" && min(label) == max(label)) {
+    fail(c("The label has one class, {name(label[1L])}, in {where}; {user} needs two.", hint))
+  }
+  absent <- if (needs == "all" && classes > 1L) setdiff(seq_len(classes) - 1, label)
+  if (length(absent) > 0L) {
+    fail(c("The label lacks class {name(absent)} in {where}; {user} needs every class.", hint))
+  }
+}

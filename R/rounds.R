@@ -1,0 +1,180 @@
+# The round loop, early stopping and the evaluation log.
+
+#' Check how long to train and what to print
+#' @param task List from `new_task()`.
+#' @param nrounds,early_stopping_rounds,maximize,verbose,print_every_n As in `xgb.train()`.
+#' @param watched Flag: is there an evaluation set?
+#' @noRd
+new_schedule <- function(task, nrounds, early_stopping_rounds, maximize, verbose, print_every_n,
+                         watched = TRUE) {
+  watched <- watched && (length(task$metrics) > 0L || !is.null(task$r_metric))
+  schedule <- list(
+    nrounds = check_count(nrounds, "nrounds"),
+    verbose = check_number(if (is.logical(verbose)) as.integer(verbose) else verbose, "verbose") > 0 && watched,
+    print_every = max(1L, check_count(print_every_n, "print_every_n", min = 0)),
+    watched = watched
+  )
+  if (!is.null(early_stopping_rounds)) {
+    schedule$patience <- check_count(early_stopping_rounds, "early_stopping_rounds")
+    if (!watched) {
+      fail("{.arg early_stopping_rounds} needs a metric and at least one data set in {.arg evals}.")
+    }
+    schedule$maximize <- stopping_direction(task, maximize)
+  }
+  schedule
+}
+
+#' Whether a higher score is better
+#' @inheritParams new_schedule
+#' @noRd
+stopping_direction <- function(task, maximize) {
+  metric <- if (is.null(task$r_metric)) task$metrics[[length(task$metrics)]]
+  if (is.null(maximize)) {
+    return(metric$maximize %||% fail(c(
+      "Early stopping on {.arg {task$r_metric$arg}} needs {.arg maximize}.",
+      i = "Set it to TRUE if a higher value is better, and to FALSE if a lower one is."
+    )))
+  }
+  maximize <- check_flag(maximize, "maximize")
+  if (!is.null(metric) && maximize != metric$maximize) {
+    cli::cli_warn("`maximize = {maximize}` stops at the worst {metric$name}, not the best.")
+  }
+  maximize
+}
+
+#' Boost until the rounds are used up or the score stops improving
+#' @param run List from `start_run()`.
+#' @param schedule List from `new_schedule()`.
+#' @param showsd Flag: print the spread over folds?
+#' @return List of `niter`, the matrices `mean` and `std` of scores by round, and `best`.
+#' @noRd
+run_rounds <- function(run, schedule, showsd = FALSE) {
+  step <- run_stepper(run)
+  one_by_one <- !is.null(run$objective) || (schedule$watched && !is.null(run$r_metric))
+  log <- list()
+  best <- if (!is.null(schedule$patience)) list(round = 0L, score = NA_real_)
+  done <- 0L
+  while (done < last_round(schedule, best)) {
+    # The engine runs on by itself until R has something to decide or to print.
+    next_print <- if (schedule$verbose) done + 1 + (-done) %% schedule$print_every
+    rounds <- as.integer(min(last_round(schedule, best), next_print, done + if (one_by_one) 1 else 10000) - done)
+    scores <- summarise_folds(step(done, rounds))
+    log[[length(log) + 1L]] <- scores
+    if (!is.null(best)) best <- update_best(best, scores$mean[, ncol(scores$mean)], done, schedule$maximize)
+    if (schedule$verbose && done == 0L) print_plan(run, schedule, colnames(scores$mean))
+    done <- done + rounds
+    if (schedule$verbose && done %in% c(next_print, last_round(schedule, best))) {
+      print_scores(scores, rounds, done, showsd)
+    }
+  }
+  history <- lapply(c(mean = "mean", std = "std"), function(part) do.call(rbind, lapply(log, `[[`, part)))
+  if (schedule$verbose && !is.null(best)) {
+    cat(if (done < schedule$nrounds) "Stopping. ", "Best iteration:\n", sep = "")
+    print_scores(history, best$round, best$round, showsd)
+  }
+  c(history, list(niter = done, best = best))
+}
+
+#' The round at which training ends unless the score improves
+#' @param schedule List from `new_schedule()`.
+#' @param best List of the best `round` and `score` so far, or `NULL` without early stopping.
+#' @noRd
+last_round <- function(schedule, best) {
+  min(schedule$nrounds, if (!is.null(best)) max(best$round, 1) + schedule$patience)
+}
+
+#' @inheritParams last_round
+#' @param scores Numeric vector: the watched score in the rounds after `done`.
+#' @param done Whole number.
+#' @param maximize Flag.
+#' @noRd
+update_best <- function(best, scores, done, maximize) {
+  sign <- if (maximize) 1 else -1
+  top <- which.max(sign * scores)
+  # Only a strict improvement counts, so the earliest of tied rounds wins.
+  if (best$round == 0L || sign * scores[[top]] > sign * best$score) {
+    best <- list(round = done + unname(top), score = scores[[top]])
+  }
+  best
+}
+
+#' The mean and standard deviation over folds, each as a matrix of rounds by scores
+#' @param scores Array of scores by fold by round.
+#' @noRd
+summarise_folds <- function(scores) {
+  by_round <- aperm(scores, c(3L, 1L, 2L))
+  mean <- rowMeans(by_round, dims = 2L)
+  squares <- rowSums((by_round - as.vector(mean))^2, dims = 2L)
+  list(mean = mean, std = sqrt(squares / (dim(scores)[2L] - 1L)))
+}
+
+#' @inheritParams run_rounds
+#' @param labels Character vector: the names of the scores.
+#' @noRd
+print_plan <- function(run, schedule, labels) {
+  metric <- run$r_metric
+  if (!is.null(metric)) {
+    response <- switch(run$params$objective, "reg:squarederror" = "predictions", "multi:softmax" = "classes", "probabilities")
+    cat(sprintf("`%s` receives %s.\n", metric$arg, if (metric$transformed) response else "margins"))
+  }
+  if (!is.null(schedule$patience)) {
+    cat(sprintf(
+      "Will train until %s hasn't %s in %d rounds.\n", log_names(labels[length(labels)]),
+      if (schedule$maximize) "risen" else "fallen", schedule$patience
+    ))
+  }
+}
+
+#' @param scores List of the matrices `mean` and `std`.
+#' @param row,round Whole numbers: the row to print, and its round.
+#' @param showsd Flag.
+#' @noRd
+print_scores <- function(scores, row, round, showsd) {
+  text <- sprintf("%s:%.6f", colnames(scores$mean), scores$mean[row, ])
+  if (showsd) {
+    text <- sprintf("%s%s%.6f", text, if (cli::is_utf8_output()) "\u00b1" else "+", scores$std[row, ])
+  }
+  cat(sprintf("[%d]\t%s\n", round, paste(text, collapse = "\t")))
+  utils::flush.console()
+}
+
+#' @param labels Character vector such as "test-auc".
+#' @noRd
+log_names <- function(labels) chartr("-", "_", labels)
+
+#' The table of scores by round, in xgboost's column order
+#' @param history List from `run_rounds()`.
+#' @param with_std Flag: follow each mean with its standard deviation?
+#' @noRd
+evaluation_log <- function(history, with_std) {
+  scores <- history$mean
+  if (ncol(scores) == 0L) {
+    return(NULL)
+  }
+  names <- log_names(colnames(scores))
+  if (with_std) {
+    scores <- cbind(scores, history$std)[, order(rep(seq_along(names), 2L)), drop = FALSE]
+    names <- paste0(rep(names, each = 2L), c("_mean", "_std"))
+  }
+  colnames(scores) <- names
+  data.table::data.table(iter = seq_len(history$niter), scores)
+}
+
+#' The best round under the names of both xgboost releases
+#' @inheritParams evaluation_log
+#' @inheritParams last_round
+#' @noRd
+best_round_fields <- function(history, schedule) {
+  best <- history$best
+  if (is.null(best)) {
+    return(NULL)
+  }
+  score <- stats::setNames(best$score, colnames(history$mean)[ncol(history$mean)])
+  list(
+    best_iteration = best$round, best_ntreelimit = best$round, best_score = score,
+    early_stop = list(
+      best_iteration = best$round, best_score = score,
+      stopped_by_max_rounds = history$niter - best$round >= schedule$patience
+    )
+  )
+}

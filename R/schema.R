@@ -1,0 +1,117 @@
+# A model remembers the names, kinds and levels of its features, and lines all other data up with them.
+
+# The engine numbers a level's bin in 16 bits.
+most_levels <- 65535L
+
+#' What a model must remember about its training features
+#' @param features List from `as_features()`.
+#' @noRd
+feature_schema <- function(features) {
+  levels <- vector("list", length(features$kinds))
+  for (j in which(is_categorical(features$kinds))) {
+    column <- features$values[[features$positions[j]]]
+    if (features$kinds[j] == "text") check_text(column, features$names[j])
+    if (nlevels(column) > most_levels) {
+      fail("Column {.val {features$names[j]}} has {nlevels(column)} levels; the limit is {most_levels}.")
+    }
+    levels[[j]] <- levels(column)
+  }
+  list(names = features$names, kinds = features$kinds, levels = levels)
+}
+
+#' @param kinds Character vector of column kinds.
+#' @noRd
+is_categorical <- function(kinds) kinds %in% c("factor", "text")
+
+#' Refuse a text column that is unlikely to be meant as categories
+#' @param column Factor made from the text.
+#' @param name String: the column's name.
+#' @noRd
+check_text <- function(column, name) {
+  levels <- levels(column)
+  numbers <- grepl("^[-+(]?\\p{Sc}?\\h*[-+]?[0-9][0-9.,'\\h]*([eE][-+]?[0-9]+)?[\\p{Sc}%)]?$", levels, perl = TRUE)
+  folded <- tolower(levels)
+  fault <- if (sum(numbers) > length(levels) / 2) {
+    unreadable <- levels[is.na(suppressWarnings(as.numeric(levels)))]
+    sprintf("holds numbers as text, such as %s", some_of(if (length(unreadable)) unreadable else levels))
+  } else if (length(levels) >= 50L && length(levels) > 0.95 * length(column)) {
+    "has a different string in nearly every row, like an id"
+  } else if (anyDuplicated(folded) > 0L) {
+    sprintf("has values that differ only in case: %s", some_of(levels[folded == folded[anyDuplicated(folded)]]))
+  }
+  if (!is.null(fault)) {
+    fail(c(
+      "Column {.val {name}} {fault}.",
+      i = "Repair or drop it, or make it a {.fn factor} to use its values as categories as they are."
+    ))
+  }
+}
+
+#' Line features up with a model's: columns by name, levels by text
+#' @param features List from `as_features()`.
+#' @param schema List from `feature_schema()`.
+#' @param arg String: the argument that the features came in.
+#' @noRd
+align_features <- function(features, schema, arg) {
+  if (is.null(schema$names) || is.null(features$names)) {
+    if (length(features$kinds) != length(schema$kinds)) {
+      fail("{.arg {arg}} has {length(features$kinds)} column{?s}, but the model has {length(schema$kinds)}.")
+    }
+  } else if (!identical(features$names, schema$names)) {
+    # make.unique() pairs off blank names in their order.
+    found <- match(make.unique(schema$names), make.unique(features$names))
+    if (anyNA(found)) {
+      fail("{.arg {arg}} lacks {sum(is.na(found))} column{?s} of the model: {some_of(schema$names[is.na(found)])}.")
+    }
+    features$positions <- features$positions[found]
+    features$kinds <- features$kinds[found]
+  }
+  features["names"] <- list(schema$names)
+  for (j in which(features$kinds != schema$kinds | is_categorical(schema$kinds))) {
+    features <- align_column(features, schema, j, arg)
+  }
+  features
+}
+
+#' @inheritParams align_features
+#' @param j Whole number: the model's column.
+#' @noRd
+align_column <- function(features, schema, j, arg) {
+  name <- schema$names[j] %||% j
+  position <- features$positions[j]
+  column <- if (is.list(features$values)) features$values[[position]]
+  if (is_categorical(schema$kinds[j]) && is_categorical(features$kinds[j])) {
+    features$values[[position]] <- recode_levels(column, schema$levels[[j]], name, arg)
+  } else if (is.null(column) || !all(is.na(column))) {
+    # A column of nothing but NA is read as logical whatever it was meant to hold.
+    held <- c(number = "numbers", date = "dates", time = "times", factor = "categories", text = "text")
+    fail(paste(
+      "Column {.val {name}} of {.arg {arg}} holds {held[[features$kinds[j]]]},",
+      "but held {held[[schema$kinds[j]]]} in training."
+    ))
+  }
+  features
+}
+
+#' A factor in a model's levels; others become missing, with a warning
+#' @param column Factor.
+#' @param levels Character vector of the model's levels.
+#' @param name String: the column's name.
+#' @param arg String: the argument that it came in.
+#' @noRd
+recode_levels <- function(column, levels, name, arg) {
+  if (identical(levels(column), levels)) {
+    return(column)
+  }
+  codes <- match(levels(column), levels)
+  # Text is trimmed on reading and a factor is not, and either may stand in for the other.
+  codes[is.na(codes)] <- match(trimws(levels(column)[is.na(codes)]), trimws(levels))
+  unseen <- levels(column)[is.na(codes) & tabulate(column, nlevels(column)) > 0L]
+  if (length(unseen) > 0L) {
+    cli::cli_warn(
+      "Column {.val {name}} of {.arg {arg}} has levels not seen in training, scored as missing: {some_of(unseen)}.",
+      class = "costboost_new_level"
+    )
+  }
+  structure(codes[as.integer(column)], levels = levels, class = "factor")
+}

@@ -1,0 +1,119 @@
+#' Train a boosted model
+#'
+#' Grows `nrounds` trees, or that many for each class, each fitted to the gradients of the loss so
+#' far. It takes the arguments of xgboost 3.2 and of xgboost 1.7.
+#'
+#' @section R metrics and objectives:
+#' Both are functions of `(preds, dtrain)`, where `dtrain` is a DMatrix for [getinfo()], and `preds`
+#' is a vector, or a matrix with a column for each class.
+#'
+#' | Argument | `preds` holds | It returns |
+#' | --- | --- | --- |
+#' | `feval` | what [predict()] returns, such as probabilities | `list(metric = , value = )` |
+#' | `custom_metric` | margins, such as log-odds | `list(metric = , value = )` |
+#' | `objective` | margins | `list(grad = , hess = )`, shaped like `preds` |
+#'
+#' With an R objective the model predicts margins, so `feval` and the built-in metrics get margins
+#' too. Such an objective applies any row weights itself.
+#'
+#' @section Early stopping:
+#' The last metric on the last evaluation set is watched. Training ends when it has not strictly
+#' improved for `early_stopping_rounds` rounds. The later trees are kept, and [predict()] stops at
+#' the best round.
+#'
+#' @param params Named list of parameters; see [xgb.params()].
+#' @param data A DMatrix from [xgb.DMatrix()].
+#' @param nrounds Whole number: the most rounds of boosting.
+#' @param evals,watchlist Named list of DMatrix objects to score after each round.
+#' @param objective,obj Function that gives the gradients of a loss, or the name of a built-in one.
+#' @param custom_metric Function that scores margins.
+#' @param feval Function that scores predictions.
+#' @param verbose Number or flag: print the scores unless it is 0 or `FALSE`.
+#' @param print_every_n Whole number: print every this many rounds, and the last.
+#' @param early_stopping_rounds Whole number, or `NULL` to run all rounds.
+#' @param maximize Flag: is a higher score better? Needed only to stop early on an R metric.
+#' @param save_period,save_name,xgb_model,callbacks Not supported; leave them as they are.
+#' @param ... More parameters, as in `params`.
+#' @return A booster, of class `costboost_booster`. It is plain R data, which [saveRDS()] stores. It
+#'   is a list with `niter`, `params`, `feature_names`, `nfeatures`, `evaluation_log` (a data.table
+#'   of `iter` and the scores) and, with early stopping, `best_iteration` (counted from 1) and
+#'   `best_score`. As in xgboost 3.2, `call`, `params`, `evaluation_log` and `early_stop` are
+#'   attributes too.
+#' @seealso [predict.costboost_booster()], [xgb.cv()], [xgboost-differences]
+#' @examples
+#' features <- retail[names(retail) != "returned"]
+#' held_out <- seq(1, nrow(retail), by = 4)
+#' train <- xgb.DMatrix(features[-held_out, ], label = retail$returned[-held_out])
+#' test <- xgb.DMatrix(features[held_out, ], label = retail$returned[held_out])
+#'
+#' booster <- xgb.train(
+#'   list(objective = "binary:logistic", eta = 0.05, max_depth = 3), train,
+#'   nrounds = 200, evals = list(train = train, test = test),
+#'   early_stopping_rounds = 20, print_every_n = 25
+#' )
+#' booster
+#' head(predict(booster, test))
+#' @export
+xgb.train <- function(params = list(), data, nrounds, evals = list(), objective = NULL,
+                      custom_metric = NULL, verbose = 1, print_every_n = 1L,
+                      early_stopping_rounds = NULL, maximize = NULL, save_period = NULL,
+                      save_name = "xgboost.model", xgb_model = NULL, callbacks = list(), ...,
+                      watchlist = NULL, obj = NULL, feval = NULL) {
+  refuse_given(save_period = save_period, xgb_model = xgb_model, callbacks = callbacks)
+  extra <- list(objective = objective, objective = obj, ...)
+  given <- gather_params(params, extra, names(formals()))
+  task <- new_task(given, check_dmatrix(data, "data"), feval, custom_metric)
+  if (length(evals) > 0L && length(watchlist) > 0L) {
+    fail("{.arg evals} and {.arg watchlist} are the same thing. Give only one.")
+  }
+  watched <- if (length(watchlist) > 0L) plan_evals(watchlist, data, "watchlist") else plan_evals(evals, data, "evals")
+  schedule <- new_schedule(
+    task, nrounds, early_stopping_rounds, maximize, verbose, print_every_n, length(watched$sets) > 0L
+  )
+
+  plan <- list(training = row_set(1L, "data"), evaluations = watched$sets)
+  run <- start_run(task, watched$datasets, list(plan))
+  on.exit(trainer_free(run$trainer))
+  history <- run_rounds(run, schedule)
+  new_booster(trained_model(run, 1L), task$schema, c(
+    list(
+      call = without_data(match.call()), params = task$given, niter = history$niter,
+      nthread = task$params$nthread, label_levels = data$label_levels,
+      evaluation_log = evaluation_log(history, FALSE)
+    ),
+    best_round_fields(history, schedule)
+  ))
+}
+
+#' The distinct datasets of a run, and the row set of each evaluation set
+#' @param evals Named list of DMatrix objects.
+#' @param data The training DMatrix.
+#' @param arg String: the argument that `evals` came in.
+#' @noRd
+plan_evals <- function(evals, data, arg) {
+  if (length(evals) > 0L && !(is.list(evals) && rlang::is_dictionaryish(evals))) {
+    fail("{.arg {arg}} must be a list in which each DMatrix has its own name, such as `list(test = dtest)`.")
+  }
+  datasets <- list(data = data)
+  sets <- list()
+  for (name in names(evals)) {
+    label <- paste0(arg, "$", name)
+    dmatrix <- check_dmatrix(evals[[name]], label)
+    if (nrow(dmatrix) == 0L) fail("{.arg {label}} has no rows.")
+    # The training set's margins are known already.
+    is_training <- identical(dmatrix, data)
+    if (!is_training) datasets[[label]] <- align_label(dmatrix, data$label_levels, label)
+    sets[[name]] <- row_set(if (is_training) 1L else length(datasets), label)
+  }
+  list(datasets = datasets, sets = sets)
+}
+
+#' A call without the objects that do.call() puts into it, so that a model holds no training data
+#' @param call Call.
+#' @noRd
+without_data <- function(call) {
+  as.call(lapply(call, function(part) {
+    small <- is.null(part) || is.language(part) || (is.atomic(part) && length(part) == 1L)
+    if (small) part else as.name(sprintf("<%s>", class(part)[1L]))
+  }))
+}

@@ -1,0 +1,133 @@
+// The trainer, driven a few rounds at a time from R.
+#include <RcppArmadillo.h>
+
+#include "bind_util.h"
+
+#include <string>
+
+#include "core/boost/trainer.h"
+
+namespace costboost {
+namespace {
+
+TreeParams as_tree_params(const Rcpp::List& params) {
+  const auto real = [&](const char* name) { return Rcpp::as<float>(params[name]); };
+  const auto whole = [&](const char* name) { return Rcpp::as<std::size_t>(params[name]); };
+  TreeParams tree;
+  tree.penalty = {real("reg_lambda"), real("reg_alpha"), real("min_child_weight"), real("max_delta_step")};
+  tree.eta = real("learning_rate");
+  tree.gamma = real("min_split_loss");
+  tree.max_depth = whole("max_depth");
+  tree.subsample = params["subsample"];
+  tree.colsample_bytree = real("colsample_bytree");
+  tree.colsample_bylevel = real("colsample_bylevel");
+  tree.colsample_bynode = real("colsample_bynode");
+  tree.max_cat_to_onehot = whole("max_cat_to_onehot");
+  tree.max_cat_threshold = whole("max_cat_threshold");
+  return tree;
+}
+
+BoostParams as_boost_params(const Rcpp::List& params, const Rcpp::List& metrics) {
+  BoostParams out;
+  out.tree = as_tree_params(params);
+  out.exact = Rcpp::as<std::string>(params["tree_method"]) == "exact";
+  out.max_bin = params["max_bin"];
+  out.objective = Rcpp::as<std::string>(params["objective"]);
+  out.outputs = params["num_class"];
+  out.scale_pos_weight = params["scale_pos_weight"];
+  out.base_score = as_floats(params["base_score"]);
+  out.seed = static_cast<std::uint64_t>(Rcpp::as<int>(params["seed"]));
+  for (const Rcpp::List metric : metrics) out.metrics.push_back({metric["family"], metric["cut"]});
+  return out;
+}
+
+Dataset as_dataset(const Rcpp::List& data, std::size_t outputs) {
+  Dataset out{as_table(data["features"]), as_floats(data["label"]), as_floats(data["weight"]),
+              as_floats(data["base_margin"])};
+  const std::size_t rows = out.table.rows();
+  if (out.labels.empty()) out.labels.resize(rows);  // an R objective needs none
+  if (out.labels.size() != rows || (!out.weights.empty() && out.weights.size() != rows) ||
+      (!out.base_margins.empty() && out.base_margins.size() != rows * outputs)) {
+    throw Error("The data object is damaged: its fields differ in length.");
+  }
+  return out;
+}
+
+// R counts datasets and rows from one, and has checked their range.
+RowSet as_row_set(const Rcpp::List& set) {
+  RowSet out{Rcpp::as<std::size_t>(set["dataset"]) - 1, {}};
+  SEXP rows = set["rows"];
+  if (Rf_isNull(rows) == TRUE) return out;
+  out.rows = Rcpp::as<std::vector<Row>>(rows);
+  for (Row& row : *out.rows) --row;
+  return out;
+}
+
+FitPlan as_plan(const Rcpp::List& plan) {
+  FitPlan out{as_row_set(plan["training"]), {}};
+  for (const Rcpp::List set : Rcpp::as<Rcpp::List>(plan["evaluations"])) out.evaluations.push_back(as_row_set(set));
+  return out;
+}
+
+// From rows-by-outputs matrices of first and second derivatives.
+std::vector<Gradient> as_gradients(const Rcpp::List& derivatives, std::size_t count) {
+  const arma::fmat pairs = arma::conv_to<arma::fmat>::from(
+      arma::join_cols(Rcpp::as<arma::rowvec>(derivatives["grad"]), Rcpp::as<arma::rowvec>(derivatives["hess"])));
+  if (pairs.n_cols != count) throw Error("The gradients do not fit the training rows.");
+  std::vector<Gradient> gradients(count);
+  std::memcpy(gradients.data(), pairs.memptr(), count * sizeof(Gradient));
+  return gradients;
+}
+
+using TrainerPointer = Rcpp::XPtr<Trainer>;
+
+}  // namespace
+}  // namespace costboost
+
+// [[Rcpp::export(rng = false)]]
+SEXP trainer_start(const Rcpp::List& datasets, const Rcpp::List& plans, const Rcpp::List& params,
+                   const Rcpp::List& metrics, const Rcpp::List& resources) {
+  using namespace costboost;
+  BoostParams settings = as_boost_params(params, metrics);
+  std::vector<Dataset> data;
+  for (const Rcpp::List dataset : datasets) data.push_back(as_dataset(dataset, settings.outputs));
+  std::vector<FitPlan> fit_plans;
+  for (const Rcpp::List plan : plans) fit_plans.push_back(as_plan(plan));
+  auto* trainer = new Trainer(std::move(data), std::move(settings), std::move(fit_plans), as_resources(resources));
+  // The pointer keeps `datasets` alive, since the trainer reads them in place.
+  return TrainerPointer(trainer, true, R_NilValue, datasets);
+}
+
+// `derivatives` is empty, or holds each fit's `grad` and `hess`.
+// [[Rcpp::export(rng = false)]]
+std::vector<double> trainer_advance(SEXP handle, std::size_t rounds, const Rcpp::List& derivatives) {
+  using namespace costboost;
+  Trainer& trainer = *TrainerPointer(handle);
+  std::vector<std::vector<Gradient>> supplied;
+  for (const Rcpp::List pair : derivatives) {
+    const Fit& fit = trainer.fits().at(supplied.size());
+    supplied.push_back(as_gradients(pair, fit.size(fit.plan().training) * trainer.outputs()));
+  }
+  return trainer.advance(rounds, supplied);
+}
+
+// Set 0 is the fit's training rows, and the others are its evaluation sets.
+// [[Rcpp::export(rng = false)]]
+std::vector<float> trainer_read(SEXP handle, std::size_t fit, std::size_t set, bool transformed) {
+  using namespace costboost;
+  const Trainer& trainer = *TrainerPointer(handle);
+  const Fit& chosen = trainer.fits().at(fit - 1);
+  return trainer.read(chosen, set == 0 ? chosen.plan().training : chosen.plan().evaluations.at(set - 1), transformed);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List trainer_trees(SEXP handle, std::size_t fit) {
+  using namespace costboost;
+  const Fit& chosen = TrainerPointer(handle)->fits().at(fit - 1);
+  return Rcpp::List::create(Rcpp::Named("base_score") = chosen.base_score(),
+                            Rcpp::Named("nodes") = wrap_trees(chosen.trees()));
+}
+
+// R's collector cannot see how much memory a trainer holds, so it is not left to the collector.
+// [[Rcpp::export(rng = false)]]
+void trainer_free(SEXP handle) { costboost::TrainerPointer(handle).release(); }

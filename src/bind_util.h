@@ -1,0 +1,27 @@
+// Conversions that the bindings share. Only the bind_* files see R.
+#pragma once
+
+#include <Rcpp/Lightest>
+
+#include <vector>
+
+#include "core/base/context.h"
+#include "core/data/table.h"
+#include "core/model/tree.h"
+
+namespace costboost {
+
+// A view of the list that as_features() makes; valid while that list is.
+Table as_table(const Rcpp::List& features);
+
+// From the list that engine_resources() makes.
+Resources as_resources(const Rcpp::List& resources);
+
+// Empty for NULL.
+std::vector<float> as_floats(SEXP values);
+
+// The table of nodes in which a booster keeps its trees.
+Rcpp::List wrap_trees(const std::vector<Tree>& trees);
+std::vector<Tree> as_trees(const Rcpp::List& nodes);
+
+}  // namespace costboost

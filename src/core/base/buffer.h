@@ -1,0 +1,58 @@
+// Uninitialised, aligned storage for the large arrays of training.
+#pragma once
+
+#include "core/base/types.h"
+
+#include <memory>
+#include <new>
+#include <type_traits>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+namespace costboost {
+
+template <class T>
+class Buffer {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  Buffer() = default;
+  explicit Buffer(std::size_t size) { reserve(size); }
+
+  // Makes room for `size` values. Growing discards the contents.
+  void reserve(std::size_t size) {
+    if (data_ && size <= capacity_) return;
+    data_.reset();
+    const std::size_t bytes = size * sizeof(T);
+    const bool huge = bytes >= kHugePage;
+    const std::align_val_t alignment{huge ? kHugePage : kCacheLine};
+    data_ = Pointer(static_cast<T*>(::operator new(bytes, alignment)), Free{alignment});
+    capacity_ = size;
+#ifdef MADV_HUGEPAGE
+    // Rows are visited out of order, which with small pages costs a TLB miss each.
+    if (huge) madvise(data_.get(), bytes, MADV_HUGEPAGE);
+#endif
+  }
+
+  T* data() { return data_.get(); }
+  const T* data() const { return data_.get(); }
+  T& operator[](std::size_t i) { return data_.get()[i]; }
+  const T& operator[](std::size_t i) const { return data_.get()[i]; }
+
+ private:
+  static constexpr std::size_t kCacheLine = 64;
+  static constexpr std::size_t kHugePage = std::size_t{2} << 20;
+
+  struct Free {
+    std::align_val_t alignment;
+    void operator()(T* data) const { ::operator delete(data, alignment); }
+  };
+  using Pointer = std::unique_ptr<T, Free>;
+
+  Pointer data_{nullptr, Free{std::align_val_t{kCacheLine}}};
+  std::size_t capacity_ = 0;
+};
+
+}  // namespace costboost

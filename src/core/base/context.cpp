@@ -1,0 +1,167 @@
+#include "core/base/context.h"
+
+#include <atomic>
+#include <chrono>
+#include <exception>
+#include <system_error>
+#include <thread>
+
+#ifdef __linux__
+#include <sched.h>
+#endif
+
+namespace costboost {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::milliseconds kPollInterval{50};
+
+// Unwinds a task after another one has failed.
+struct Cancelled {};
+
+// Most waits last microseconds, so spin first; then offer the core to others; then sleep.
+class Backoff {
+ public:
+  void wait() {
+    ++tries_;
+    if (tries_ > kYields) {
+      std::this_thread::sleep_for(std::chrono::microseconds(50));
+    } else if (tries_ > kSpins) {
+      std::this_thread::yield();
+    }
+  }
+
+ private:
+  static constexpr std::size_t kSpins = 4000;
+  static constexpr std::size_t kYields = kSpins + 10000;
+  std::size_t tries_ = 0;
+};
+
+}  // namespace
+
+// Tasks are numbered by tickets that only ever grow, so a late thread cannot claim a task of a
+// finished loop, and `task_` stays put while any of its tickets is open.
+class Team {
+ public:
+  explicit Team(const Resources& resources) : resources_(resources) {
+    helpers_.reserve(resources.threads);
+    try {
+      for (std::size_t worker = 1; worker < resources.threads; ++worker) {
+        helpers_.emplace_back([this, worker] { help(worker); });
+      }
+    } catch (const std::system_error&) {
+      // The system has no more threads to give; those that started do all the work.
+    }
+  }
+
+  Team(const Team&) = delete;
+  Team& operator=(const Team&) = delete;
+
+  ~Team() {
+    closing_ = true;
+    for (std::thread& helper : helpers_) helper.join();
+  }
+
+  const Resources& resources() const { return resources_; }
+
+  void share(std::size_t count, const Context::Task& task) {
+    task_ = &task;
+    first_ = end_;
+    end_ = first_ + count;
+    Context context(*this, 0, true);
+    while (run_one(context)) {
+    }
+    for (Backoff backoff; done_ != end_; backoff.wait()) {
+      guarded([this] { poll(); });
+    }
+    if (failed_) std::rethrow_exception(error_);
+  }
+
+  void checkpoint(std::size_t worker) {
+    if (failed_) throw Cancelled{};
+    if (worker == 0) poll();
+  }
+
+ private:
+  void poll() {
+    if (!resources_.poll || Clock::now() < next_poll_) return;
+    next_poll_ = Clock::now() + kPollInterval;
+    resources_.poll();
+  }
+
+  template <class Body>
+  void guarded(const Body& body) {
+    if (failed_) return;
+    try {
+      body();
+    } catch (...) {
+      if (!failed_.exchange(true)) error_ = std::current_exception();
+    }
+  }
+
+  bool run_one(Context& context) {
+    std::size_t ticket = next_;
+    do {
+      if (ticket >= end_) return false;
+    } while (!next_.compare_exchange_weak(ticket, ticket + 1));
+    guarded([&] {
+      context.checkpoint();
+      (*task_)(ticket - first_, context);
+    });
+    ++done_;
+    return true;
+  }
+
+  void help(std::size_t worker) {
+    Context context(*this, worker, true);
+    for (Backoff backoff; !closing_; backoff.wait()) {
+      while (run_one(context)) backoff = Backoff();
+    }
+  }
+
+  const Resources& resources_;
+  std::vector<std::thread> helpers_;
+  Clock::time_point next_poll_ = Clock::now() + kPollInterval;
+  const Context::Task* task_ = nullptr;
+  std::size_t first_ = 0;
+  std::exception_ptr error_;
+  std::atomic<std::size_t> next_{0};
+  std::atomic<std::size_t> end_{0};
+  std::atomic<std::size_t> done_{0};
+  std::atomic<bool> failed_{false};
+  std::atomic<bool> closing_{false};
+};
+
+Context::Context(Team& team, std::size_t worker, bool inside_task)
+    : team_(&team),
+      isa_(team.resources().isa),
+      worker_(worker),
+      workers_(team.resources().threads),
+      inside_task_(inside_task) {}
+
+void Context::checkpoint() { team_->checkpoint(worker_); }
+
+void Context::wait_until(const std::function<bool()>& ready) {
+  for (Backoff backoff; !ready(); backoff.wait()) checkpoint();
+}
+
+void Context::share(std::size_t count, const Task& task) { team_->share(count, task); }
+
+void with_context(const Resources& resources, const std::function<void(Context&)>& body) {
+  Team team(resources);
+  Context context(team, 0, false);
+  body(context);
+}
+
+std::size_t usable_cores() {
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) {
+    return static_cast<std::size_t>(CPU_COUNT(&allowed));
+  }
+#endif
+  return std::max(1U, std::thread::hardware_concurrency());
+}
+
+}  // namespace costboost

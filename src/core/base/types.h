@@ -1,0 +1,74 @@
+// Numeric types and small helpers shared by the whole engine.
+#pragma once
+
+#include "core/base/compiler.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <stdexcept>
+
+namespace costboost {
+
+using Row = std::uint32_t;
+
+// A bin number, with one to spare for missing values, fits 16 bits.
+constexpr std::size_t kMostLevels = 65535;
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+
+// A fault in the data or the model, worded for the user.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// First and second derivative of one row's loss, times the row's weight.
+struct Gradient {
+  float g;
+  float h;
+};
+
+// Gradients summed over rows. The terms are whole multiples of a quantum (grow/quantiser.h), so
+// these doubles add like integers: exactly, and in any order.
+struct alignas(16) Sums {
+  double g;
+  double h;
+
+  Sums& operator+=(const Sums& other) {
+    g += other.g;
+    h += other.h;
+    return *this;
+  }
+  friend Sums operator+(const Sums& a, const Sums& b) { return {a.g + b.g, a.h + b.h}; }
+  friend Sums operator-(const Sums& a, const Sums& b) { return {a.g - b.g, a.h - b.h}; }
+};
+
+// The positions [begin, end).
+struct Range {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+
+  std::size_t size() const { return end - begin; }
+};
+
+// The `index`th of `parts` nearly equal pieces of [0, count).
+inline Range piece(std::size_t count, std::size_t parts, std::size_t index) {
+  return {count * index / parts, count * (index + 1) / parts};
+}
+
+constexpr std::size_t divide_up(std::size_t count, std::size_t size) {
+  return (count + size - 1) / size;
+}
+
+template <class To, class From>
+To bit_cast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  std::memcpy(&to, &from, sizeof(To));
+  return to;
+}
+
+}  // namespace costboost

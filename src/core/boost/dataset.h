@@ -1,0 +1,50 @@
+// What training is given.
+#pragma once
+
+#include "core/data/table.h"
+#include "core/grow/tree_params.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace costboost {
+
+// Whoever owns the memory behind `table` keeps it alive and unchanged during training.
+struct Dataset {
+  Table table;
+  std::vector<float> labels;
+  std::vector<float> weights;       // empty: all 1
+  std::vector<float> base_margins;  // output by output; empty: start from the base score
+};
+
+// Rows of one of the datasets. Dataset 0 is the one that is trained on.
+struct RowSet {
+  std::size_t dataset = 0;
+  std::optional<std::vector<Row>> rows;  // absent: all
+};
+
+// One model to train: the only one, or one fold's.
+struct FitPlan {
+  RowSet training;  // a row that is listed twice counts twice
+  std::vector<RowSet> evaluations;
+};
+
+struct MetricSpec {
+  std::string name;
+  float cut = 0;
+};
+
+struct BoostParams {
+  TreeParams tree;
+  bool exact = false;
+  std::size_t max_bin = 0;
+  std::string objective;
+  std::size_t outputs = 1;
+  float scale_pos_weight = 1;
+  std::vector<float> base_score;  // one for each output; empty: estimated
+  std::vector<MetricSpec> metrics;
+  std::uint64_t seed = 0;
+};
+
+}  // namespace costboost

@@ -1,0 +1,70 @@
+// One model in training: its trees so far, and its margins on every dataset.
+#pragma once
+
+#include "core/boost/dataset.h"
+#include "core/grow/grower.h"
+#include "core/metric/metric.h"
+
+#include <vector>
+
+namespace costboost {
+
+// What the fits of one training run share.
+struct Problem {
+  std::vector<Dataset> datasets;
+  BoostParams params;
+  std::unique_ptr<Objective> objective;
+  std::vector<Metric> metrics;
+};
+
+// Scratch space for one round of one fit.
+struct Workspace {
+  std::unique_ptr<Grower> grower;
+  Buffer<Gradient> gradients;
+  Buffer<float> predictions;
+};
+
+class Fit {
+ public:
+  Fit(const Problem& problem, FitPlan plan, Seed seed);
+
+  // Adds a tree for each output. `supplied` holds the gradients of the training rows, in their order
+  // and output by output, or is null to use the objective's.
+  void boost(const Gradient* supplied, Workspace& workspace, Context& context);
+
+  // Writes every metric for every evaluation set, set by set.
+  void evaluate(double* scores, Workspace& workspace, Context& context) const;
+
+  // Writes the rows' margins, or the predictions that they stand for, output by output.
+  void read(const RowSet& set, bool transformed, float* out, Context& context) const;
+
+  std::size_t size(const RowSet& set) const;
+  const FitPlan& plan() const { return plan_; }
+  const std::vector<Tree>& trees() const { return trees_; }
+  const std::vector<float>& base_score() const { return base_score_; }
+
+ private:
+  struct Truth {
+    std::vector<float> labels;
+    std::vector<float> weights;
+    double total_weight = 0;
+  };
+
+  void weigh_training_rows();
+  void set_start();
+  Truth gather_truth(const RowSet& set) const;
+  void compute_gradients(Gradient* out, Context& context) const;
+  void place_gradients(const Gradient* supplied, Gradient* out) const;
+
+  const Problem& problem_;
+  FitPlan plan_;
+  Seed seed_;
+  std::vector<std::uint8_t> in_training_;    // empty: all rows
+  std::vector<float> weights_;               // zero outside the training rows
+  std::vector<float> base_score_;
+  std::vector<std::vector<float>> margins_;  // by dataset, then output by output
+  std::vector<Truth> truths_;                // by evaluation set
+  std::vector<Tree> trees_;
+};
+
+}  // namespace costboost

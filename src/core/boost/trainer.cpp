@@ -1,0 +1,97 @@
+#include "core/boost/trainer.h"
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+#include "core/grow/exact_grower.h"
+#include "core/grow/hist_grower.h"
+
+namespace costboost {
+namespace {
+
+// Below this much work a round, another thread costs more than it does.
+constexpr std::size_t kCellsPerThread = 8192;
+// From here on one tree keeps every thread busy.
+constexpr std::size_t kLargeRows = 200000;
+
+}  // namespace
+
+Trainer::Trainer(std::vector<Dataset> datasets, BoostParams params, std::vector<FitPlan> plans,
+                 Resources resources)
+    : problem_{std::move(datasets), std::move(params), nullptr, {}}, resources_(std::move(resources)) {
+  const BoostParams& settings = problem_.params;
+  problem_.objective = make_objective(settings.objective, settings.outputs);
+  for (const MetricSpec& metric : settings.metrics) problem_.metrics.push_back(make_metric(metric.name, metric.cut));
+
+  const Dataset& data = problem_.datasets[0];
+  const std::size_t cells = data.table.rows() * data.table.columns() * plans.size();
+  resources_.threads = std::clamp<std::size_t>(cells / kCellsPerThread, 1, resources_.threads);
+  workspaces_.resize(resources_.threads);
+  with_context(resources_, [&](Context& context) {
+    if (settings.exact) {
+      sorted_ = sort_columns(data.table, context);
+      return;
+    }
+    // Weights often come from the labels, so those of held-out rows must not shape the bins.
+    const bool weighted = !data.weights.empty() && !plans[0].training.rows;
+    binned_.emplace(data.table, weighted ? data.weights.data() : nullptr, settings.max_bin, context);
+  });
+  fits_.reserve(plans.size());
+  for (FitPlan& plan : plans) {
+    fits_.emplace_back(problem_, std::move(plan), Seed(settings.seed).child(fits_.size()));
+    if (resources_.poll) resources_.poll();
+  }
+}
+
+Workspace& Trainer::workspace(const Context& context) {
+  Workspace& space = workspaces_[context.worker()];
+  if (space.grower) return space;
+  if (binned_) {
+    space.grower = std::make_unique<HistGrower>(*binned_, problem_.params.tree, context);
+  } else {
+    space.grower = std::make_unique<ExactGrower>(problem_.datasets[0].table, sorted_, problem_.params.tree, context);
+  }
+  return space;
+}
+
+// Whole trees are the coarsest tasks, and need no waiting inside; but there must be enough of them.
+bool Trainer::folds_as_tasks() const {
+  return fits_.size() > 1 &&
+         (fits_.size() >= resources_.threads || problem_.datasets[0].table.rows() < kLargeRows);
+}
+
+std::vector<double> Trainer::advance(std::size_t rounds,
+                                     const std::vector<std::vector<Gradient>>& supplied) {
+  const std::size_t fits = fits_.size();
+  const std::size_t width = fits_[0].plan().evaluations.size() * problem_.metrics.size();
+  std::vector<double> scores(rounds * fits * width);
+  std::vector<std::atomic<std::size_t>> rounds_done(fits);
+  const auto step = [&](std::size_t task, Context& context) {
+    const std::size_t fit = task % fits;
+    // A thread moves on to the next round without waiting for the other folds.
+    context.wait_until([&] { return rounds_done[fit] == task / fits; });
+    Workspace& space = workspace(context);
+    fits_[fit].boost(supplied.empty() ? nullptr : supplied[fit].data(), space, context);
+    fits_[fit].evaluate(scores.data() + task * width, space, context);
+    ++rounds_done[fit];
+  };
+  with_context(resources_, [&](Context& context) {
+    if (folds_as_tasks()) {
+      context.for_each(rounds * fits, step);
+    } else {
+      for (std::size_t task = 0; task < rounds * fits; ++task) step(task, context);
+    }
+  });
+  return scores;
+}
+
+std::vector<float> Trainer::read(const Fit& fit, const RowSet& set, bool transformed) const {
+  std::vector<float> values(fit.size(set) * outputs());
+  Resources resources = resources_;
+  if (values.size() < kLargeRows) resources.threads = 1;
+  with_context(resources, [&](Context& context) { fit.read(set, transformed, values.data(), context); });
+  return values;
+}
+
+}  // namespace costboost

@@ -1,0 +1,45 @@
+// Trains one model, or one for each fold, in step on data that is prepared once.
+#pragma once
+
+#include "core/boost/fit.h"
+#include "core/data/binned_matrix.h"
+#include "core/data/sorted_matrix.h"
+
+#include <optional>
+#include <vector>
+
+namespace costboost {
+
+class Trainer {
+ public:
+  Trainer(std::vector<Dataset> datasets, BoostParams params, std::vector<FitPlan> plans,
+          Resources resources);
+
+  // The fits and growers point into the trainer.
+  Trainer(const Trainer&) = delete;
+  Trainer& operator=(const Trainer&) = delete;
+
+  // Boosts every fit for `rounds` rounds. `supplied` is empty, or holds each fit's gradients for one
+  // round. Returns the scores by round, then fit, then evaluation set, then metric.
+  // After an exception the trainer is only good for destroying.
+  std::vector<double> advance(std::size_t rounds, const std::vector<std::vector<Gradient>>& supplied);
+
+  // A set's margins or predictions, output by output.
+  std::vector<float> read(const Fit& fit, const RowSet& set, bool transformed) const;
+
+  const std::vector<Fit>& fits() const { return fits_; }
+  std::size_t outputs() const { return problem_.params.outputs; }
+
+ private:
+  Workspace& workspace(const Context& context);
+  bool folds_as_tasks() const;
+
+  Problem problem_;
+  Resources resources_;
+  std::optional<BinnedMatrix> binned_;
+  std::vector<SortedColumn> sorted_;
+  std::vector<Fit> fits_;
+  std::vector<Workspace> workspaces_;  // by worker
+};
+
+}  // namespace costboost

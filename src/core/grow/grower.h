@@ -1,0 +1,25 @@
+// What the boosting loop asks of a tree method.
+#pragma once
+
+#include "core/base/context.h"
+#include "core/base/random.h"
+#include "core/model/tree.h"
+
+namespace costboost {
+
+// Each array has one entry for every row of the data.
+struct TreeJob {
+  Gradient* gradients;              // overwritten; zero for rows that are not in training
+  const std::uint8_t* in_training;  // null: all rows are
+  float* margins;                   // the new tree is added for all rows, in training or not
+  Seed seed;
+};
+
+// A grower owns scratch space, so it grows one tree at a time. It only reads the data.
+class Grower {
+ public:
+  virtual ~Grower() = default;
+  virtual Tree grow(const TreeJob& job, Context& context) = 0;
+};
+
+}  // namespace costboost

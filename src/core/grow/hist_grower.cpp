@@ -1,0 +1,211 @@
+#include "core/grow/hist_grower.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/grow/growing_tree.h"
+
+namespace costboost {
+namespace {
+
+// Sharing a node among threads pays from about this many histogram updates.
+constexpr std::size_t kSharedUpdates = 65536;
+
+struct HistState {
+  NodeRows rows;  // empty once they have moved to the children
+  NodeHistogram histogram;
+  std::vector<std::uint8_t> left_by_code;
+};
+
+using HistNode = GrowingNode<HistState>;
+
+// Calls use(goes_left), where goes_left(row) gives 0 or 1 at the node's split.
+template <class Use>
+void with_router(const BinnedMatrix& matrix, const HistNode& node, Use use) {
+  const Bundle& bundle = matrix.bundles()[matrix.features()[node.split.feature].bundle];
+  const auto route = [&](const auto* codes) {
+    use([codes, left = node.state.left_by_code.data()](Row row) { return left[codes[row]]; });
+  };
+  if (bundle.wide()) {
+    route(bundle.words.data());
+  } else {
+    route(bundle.bytes.data());
+  }
+}
+
+std::vector<std::uint8_t> left_by_code(const BinnedMatrix& matrix, const Split& split) {
+  const Bins& bins = matrix.features()[split.feature].bins;
+  std::vector<std::uint8_t> by_bin(bins.value_bins + 1, 0);
+  std::fill_n(by_bin.begin(), bins.categorical ? bins.value_bins : split.position, 1);
+  for (const std::int32_t level : split.categories) by_bin[static_cast<std::size_t>(level)] = 0;
+  by_bin.back() = split.default_left ? 1 : 0;
+  return matrix.by_code(split.feature, by_bin);
+}
+
+void search_feature(const BinnedMatrix& matrix, std::size_t index, const HistNode& node,
+                    SplitSearch& search) {
+  const Bins& bins = matrix.features()[index].bins;
+  const Sums* cumulative = node.state.histogram.data() + matrix.features()[index].offset;
+  if (bins.categorical) {
+    search.categorical(index, cumulative, bins.value_bins);
+    return;
+  }
+  search.ascending(index, cumulative, bins.value_bins);
+  const Sums missing = node.sums - cumulative[bins.value_bins - 1];
+  if (missing.g != 0 || missing.h != 0) {
+    search.descending(index, cumulative, bins.value_bins - 1, missing);
+  }
+}
+
+void set_threshold(const BinnedMatrix& matrix, Split& split) {
+  const Bins& bins = matrix.features()[split.feature].bins;
+  if (bins.categorical) return;
+  split.threshold = split.position <= bins.cuts.size() ? bins.cuts[split.position - 1] : kInfinity;
+  // xgboost reads an absent sparse entry as missing; this makes it score the model as we do.
+  if (matrix.sparse() && !bins.has_missing) split.default_left = 0 < split.threshold;
+}
+
+FeatureMask bundles_of(const BinnedMatrix& matrix, const FeatureMask& features) {
+  FeatureMask in_use;
+  for (const Bundle& bundle : matrix.bundles()) {
+    const auto drawn = [&](const BundleMember& member) { return features[member.feature] != 0; };
+    in_use.push_back(std::any_of(bundle.members.begin(), bundle.members.end(), drawn) ? 1 : 0);
+  }
+  return in_use;
+}
+
+}  // namespace
+
+// The growing of one tree.
+class HistGrower::Growth {
+ public:
+  Growth(HistGrower& grower, const TreeJob& job, Context& context)
+      : grower_(grower),
+        job_(job),
+        sampler_(grower.params_, job.in_training, grower.matrix_.features().size(), job.seed),
+        bundles_in_use_(bundles_of(grower.matrix_, sampler_.tree_features())),
+        quantiser_(job.gradients, grower.matrix_.rows(), true, context),
+        input_{grower.matrix_, grower.partition_, quantiser_, job.gradients, bundles_in_use_},
+        tree_(grower.params_, sampler_.root(), context) {}
+
+  Tree run(Context& context) {
+    start_root(context);
+    const std::size_t shared_rows = kSharedUpdates / (input_.matrix.bundles().size() + 1);
+    tree_.grow(shared_rows, context, [this](HistNode& node, Context& inner) { expand(node, inner); });
+    add_to_margins(context);
+    return tree_.finish();
+  }
+
+ private:
+  void start_root(Context& context) {
+    RowPartition& partition = grower_.partition_;
+    HistNode& root = tree_.root();
+    root.state.rows.resize(partition.shards());
+    std::vector<Sums> sums(partition.shards());
+    context.for_each(partition.shards(), [&](std::size_t shard, Context& inner) {
+      const Range rows = partition.shard(shard);
+      quantiser_.round(job_.gradients + rows.begin, rows.size(), inner.isa());
+      root.state.rows[shard] = partition.start(shard, sampler_, inner);
+      const Range drawn = root.state.rows[shard][0];
+      sums[shard] = quantiser_.sum(job_.gradients, partition.at(drawn.begin), drawn.size());
+    });
+    for (const Sums& shard : sums) root.sums += shard;
+    root.rows = drawn_rows(root.state.rows);
+    if (tree_.may_split(root) && !input_.matrix.bundles().empty()) search({&root, nullptr}, context);
+  }
+
+  void expand(HistNode& node, Context& context) {
+    auto [smaller, larger] = node.children;
+    node.state.left_by_code = left_by_code(input_.matrix, node.split);
+    // Two leaves need no partition: add_to_margins() routes their rows as it goes.
+    if (!tree_.may_split(*smaller) && !tree_.may_split(*larger)) {
+      grower_.histograms_.release(node.state.histogram);
+      return;
+    }
+    with_router(input_.matrix, node, [&](auto goes_left) {
+      grower_.partition_.split(node.state.rows, node.children[0]->state.rows,
+                               node.children[1]->state.rows, context, goes_left);
+    });
+    node.state.rows = {};
+    for (HistNode* child : node.children) child->rows = drawn_rows(child->state.rows);
+    if (smaller->rows > larger->rows) std::swap(smaller, larger);
+    larger->state.histogram = std::move(node.state.histogram);
+    search({smaller, larger}, context);
+  }
+
+  // Builds the first node's histogram, takes it from the second's, and finds the splits of both.
+  void search(const std::array<HistNode*, 2>& nodes, Context& context) {
+    HistogramBuilder& histograms = grower_.histograms_;
+    const std::size_t count = nodes[1] == nullptr ? 1 : 2;
+    std::array<FeatureMask, 2> features;
+    for (std::size_t i = 0; i < count; ++i) {
+      if (tree_.may_split(*nodes[i])) features[i] = sampler_.node_features(nodes[i]->depth, nodes[i]->seed);
+    }
+    std::vector<std::array<Split, 2>> best(histograms.tasks(context));
+    const auto search_bundle = [&](const Bundle& bundle, std::size_t task) {
+      for (std::size_t i = 0; i < count; ++i) {
+        if (features[i].empty()) continue;
+        SplitSearch search(grower_.params_, nodes[i]->sums, context.isa(), best[task][i]);
+        for (const BundleMember& member : bundle.members) {
+          if (features[i][member.feature] != 0) search_feature(input_.matrix, member.feature, *nodes[i], search);
+        }
+      }
+    };
+    nodes[0]->state.histogram = histograms.acquire();
+    histograms.build(input_, nodes[0]->state.rows, nodes[0]->state.histogram.data(),
+                     count == 2 ? nodes[1]->state.histogram.data() : nullptr, context,
+                     std::cref(search_bundle));
+    for (std::size_t i = 0; i < count; ++i) {
+      Split& split = nodes[i]->split;
+      for (const std::array<Split, 2>& task : best) keep_better(split, task[i]);
+      if (split.gain < grower_.params_.gamma) split = Split();
+      if (split.found()) {
+        set_threshold(input_.matrix, split);
+      } else {
+        histograms.release(nodes[i]->state.histogram);
+      }
+    }
+  }
+
+  // Shard by shard after growing, so that no two threads write to the same cache lines.
+  void add_to_margins(Context& context) {
+    std::vector<HistNode*> holders = tree_.nodes();
+    const auto empty = [](const HistNode* node) { return node->state.rows.empty(); };
+    holders.erase(std::remove_if(holders.begin(), holders.end(), empty), holders.end());
+    const RowPartition& partition = grower_.partition_;
+    float* margins = job_.margins;
+    context.for_each(partition.shards(), [&](std::size_t shard, Context&) {
+      for (const HistNode* node : holders) {
+        const ShardRanges& rows = node->state.rows[shard];
+        if (node->children[0] == nullptr) {
+          partition.for_rows(rows, [=, value = tree_.value(*node)](Row row) { margins[row] += value; });
+          continue;
+        }
+        const std::array values{tree_.value(*node->children[1]), tree_.value(*node->children[0])};
+        with_router(input_.matrix, *node, [&](auto goes_left) {
+          partition.for_rows(rows, [=](Row row) { margins[row] += values[goes_left(row)]; });
+        });
+      }
+    });
+  }
+
+  HistGrower& grower_;
+  const TreeJob& job_;
+  Sampler sampler_;
+  FeatureMask bundles_in_use_;
+  Quantiser quantiser_;
+  HistogramInput input_;
+  GrowingTree<HistState> tree_;
+};
+
+HistGrower::HistGrower(const BinnedMatrix& matrix, const TreeParams& params, const Context& context)
+    : matrix_(matrix),
+      params_(params),
+      partition_(matrix.rows(), context),
+      histograms_(matrix, context) {}
+
+Tree HistGrower::grow(const TreeJob& job, Context& context) {
+  return Growth(*this, job, context).run(context);
+}
+
+}  // namespace costboost

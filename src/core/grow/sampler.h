@@ -1,0 +1,36 @@
+// Which rows and columns one tree may use.
+#pragma once
+
+#include "core/base/random.h"
+#include "core/grow/tree_params.h"
+
+#include <vector>
+
+namespace costboost {
+
+// One flag for each feature.
+using FeatureMask = std::vector<std::uint8_t>;
+
+class Sampler {
+ public:
+  // `in_training` flags the rows that may be drawn; null stands for all.
+  Sampler(const TreeParams& params, const std::uint8_t* in_training, std::size_t features, Seed seed);
+
+  // Writes the rows of `rows` to `out`, the drawn ones first, and returns how many were drawn.
+  // `spare` has room for all of them.
+  std::size_t draw_rows(Range rows, Row* out, Row* spare) const;
+
+  const FeatureMask& tree_features() const { return tree_features_; }
+  FeatureMask node_features(std::size_t depth, Seed node) const;
+
+  // The root's identity; a child's is derived from its parent's.
+  Seed root() const;
+
+ private:
+  const TreeParams& params_;
+  const std::uint8_t* in_training_;
+  Seed seed_;
+  FeatureMask tree_features_;
+};
+
+}  // namespace costboost

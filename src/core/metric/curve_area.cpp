@@ -1,0 +1,94 @@
+// The metrics that rank rows by their prediction.
+#include "core/metric/metric.h"
+
+#include <cmath>
+
+#include "core/base/sort.h"
+
+namespace costboost {
+namespace {
+
+struct RankedCase {
+  float value;
+  float positive;  // the row's weight, shared out by its label
+  float negative;
+};
+
+// The weight of the rows at or above a threshold.
+struct Counts {
+  double positive = 0;
+  double negative = 0;
+};
+
+struct Curve {
+  double area = 0;
+  Counts total;
+};
+
+// Lowers the threshold through each run of tied predictions, and sums segment(before, after).
+template <class Segment>
+Curve trace(const Scored& scored, std::size_t output, Segment segment) {
+  std::vector<RankedCase> cases(scored.predictions.rows);
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    const float label = scored.targets.labels[i];
+    const float share = scored.outputs == 1 ? label : static_cast<float>(label == static_cast<float>(output));
+    const float weight = scored.targets.weights[i];
+    cases[i] = {scored.predictions[output][i], share * weight, (1 - share) * weight};
+  }
+  sort_by_value(cases);
+  Curve curve;
+  Counts before;
+  for (std::size_t i = cases.size(); i-- > 0;) {
+    curve.total.positive += cases[i].positive;
+    curve.total.negative += cases[i].negative;
+    if (i > 0 && cases[i - 1].value == cases[i].value) continue;
+    curve.area += segment(before, curve.total);
+    before = curve.total;
+  }
+  return curve;
+}
+
+template <class Segment>
+std::vector<Curve> trace_outputs(const Scored& scored, Context& context, Segment segment) {
+  return context.map_ranges(scored.outputs, 1, [&](Range output) { return trace(scored, output.begin, segment); });
+}
+
+double trapezoid(const Counts& from, const Counts& to) {
+  return (to.negative - from.negative) * (from.positive + to.positive) / 2;
+}
+
+// The integral of precision over true positives, with false positives growing linearly along the
+// segment (Keilwagen, Grosse and Grau 2014): precision(t) = t / (a t + b).
+double precision_integral(const Counts& from, const Counts& to) {
+  const double gained = to.positive - from.positive;
+  if (gained == 0) return 0;
+  const double slope = (to.negative - from.negative) / gained;
+  const double a = 1 + slope;
+  const double b = from.negative - slope * from.positive;
+  if (b == 0) return gained / a;
+  return (gained - b / a * std::log1p(a * gained / (from.positive + from.negative))) / a;
+}
+
+}  // namespace
+
+// Classes count by their weight.
+double roc_area(const Scored& scored, Context& context) {
+  double area = 0;
+  double weight = 0;
+  for (const Curve& curve : trace_outputs(scored, context, trapezoid)) {
+    area += curve.area / curve.total.negative;
+    weight += curve.total.positive;
+  }
+  return area / weight;
+}
+
+// Classes count equally.
+double precision_recall_area(const Scored& scored, Context& context) {
+  double area = 0;
+  for (const Curve& curve : trace_outputs(scored, context, precision_integral)) {
+    area += curve.area / curve.total.positive;
+  }
+  return area / static_cast<double>(scored.outputs);
+}
+
+}  // namespace costboost
