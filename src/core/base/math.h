@@ -18,14 +18,25 @@ COSTBOOST_INLINE T at_least(T value, T limit) {
   return value < limit ? limit : value;
 }
 
+// Clamping to a constant with `?:` tempts GCC to copy the code that follows into each branch, which
+// then does not vectorise.
+COSTBOOST_INLINE float clamp_by_mask(float value, float low, float high) {
+  const std::int32_t under = -static_cast<std::int32_t>(value < low);
+  const std::int32_t over = -static_cast<std::int32_t>(value > high);
+  return bit_cast<float>((bit_cast<std::int32_t>(value) & ~(under | over)) |
+                         (bit_cast<std::int32_t>(low) & under) | (bit_cast<std::int32_t>(high) & over));
+}
+
+COSTBOOST_INLINE float magnitude(float value) { return __builtin_fabsf(value); }
+
 // Adding and then subtracting this rounds a double below 2^51 to a whole number.
 constexpr double kRounder = 0x1.8p52;
 constexpr double kLn2 = 0.6931471805599453;
 
 // e^x = 2^k e^r with |r| <= ln(2) / 2. Worked in double, so the float is almost always the nearest
-// one, as it is in xgboost: trees then agree even where two gains nearly tie.
+// one, as it is in xgboost: trees then agree even where two gains nearly tie. Always finite.
 COSTBOOST_INLINE float vector_exp(float x) {
-  const double clamped = at_most(at_least(x, -104.0F), 89.0F);
+  const double clamped = clamp_by_mask(x, -104.0F, 88.7F);
   const double shifted = clamped * (1 / kLn2) + kRounder;
   const double r = clamped - (shifted - kRounder) * kLn2;
   const double r2 = r * r;

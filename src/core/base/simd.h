@@ -12,8 +12,15 @@
 #define COSTBOOST_X86_DISPATCH
 #endif
 
-// Marks a kernel, and whatever its loop calls, so that it is compiled inside each copy.
-#define COSTBOOST_INLINE inline __attribute__((always_inline))
+// Fused multiply-add would round differently on each instruction set, so it is off. R compiles at
+// -O2, where GCC vectorises almost nothing unless asked; asking changes no result.
+#ifdef __clang__
+#pragma STDC FP_CONTRACT OFF
+#define COSTBOOST_KERNEL_COPY
+#else
+#define COSTBOOST_KERNEL_COPY \
+  __attribute__((optimize("fp-contract=off", "no-trapping-math", "tree-vectorize", "vect-cost-model=dynamic")))
+#endif
 
 namespace costboost {
 
@@ -30,14 +37,19 @@ inline Isa best_isa() {
   return Isa::kBaseline;
 }
 
+template <auto Kernel, class... Args>
+COSTBOOST_KERNEL_COPY auto run_baseline(Args... args) {
+  return Kernel(args...);
+}
+
 #ifdef COSTBOOST_X86_DISPATCH
 template <auto Kernel, class... Args>
-__attribute__((target("avx2"))) auto run_avx2(Args... args) {
+COSTBOOST_KERNEL_COPY __attribute__((target("avx2"))) auto run_avx2(Args... args) {
   return Kernel(args...);
 }
 
 template <auto Kernel, class... Args>
-__attribute__((target("avx512f,avx512dq,avx512bw,avx512vl"))) auto run_avx512(Args... args) {
+COSTBOOST_KERNEL_COPY __attribute__((target("avx512f,avx512dq,avx512bw,avx512vl"))) auto run_avx512(Args... args) {
   return Kernel(args...);
 }
 #endif
@@ -48,7 +60,7 @@ auto vectorised([[maybe_unused]] Isa isa, Args... args) {
   if (isa == Isa::kAvx512) return run_avx512<Kernel>(args...);
   if (isa == Isa::kAvx2) return run_avx2<Kernel>(args...);
 #endif
-  return Kernel(args...);
+  return run_baseline<Kernel>(args...);
 }
 
 }  // namespace costboost

@@ -1,13 +1,15 @@
 // Numeric types and small helpers shared by the whole engine.
 #pragma once
 
-#include "core/base/compiler.h"
-
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <limits>
 #include <stdexcept>
+
+// For the kernels of simd.h and whatever their loops call, which must be compiled inside each copy.
+#define COSTBOOST_INLINE inline __attribute__((always_inline))
+#define COSTBOOST_INLINE_LAMBDA __attribute__((always_inline))
 
 namespace costboost {
 
@@ -37,13 +39,13 @@ struct alignas(16) Sums {
   double g;
   double h;
 
-  Sums& operator+=(const Sums& other) {
+  COSTBOOST_INLINE Sums& operator+=(const Sums& other) {
     g += other.g;
     h += other.h;
     return *this;
   }
-  friend Sums operator+(const Sums& a, const Sums& b) { return {a.g + b.g, a.h + b.h}; }
-  friend Sums operator-(const Sums& a, const Sums& b) { return {a.g - b.g, a.h - b.h}; }
+  friend COSTBOOST_INLINE Sums operator+(const Sums& a, const Sums& b) { return {a.g + b.g, a.h + b.h}; }
+  friend COSTBOOST_INLINE Sums operator-(const Sums& a, const Sums& b) { return {a.g - b.g, a.h - b.h}; }
 };
 
 // The positions [begin, end).
@@ -64,7 +66,7 @@ constexpr std::size_t divide_up(std::size_t count, std::size_t size) {
 }
 
 template <class To, class From>
-To bit_cast(const From& from) {
+COSTBOOST_INLINE To bit_cast(const From& from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
   std::memcpy(&to, &from, sizeof(To));

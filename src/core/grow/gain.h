@@ -44,7 +44,7 @@ inline float node_weight(const Sums& sums, const Penalty& penalty) {
 }
 
 inline float node_score(const Sums& sums, const Penalty& penalty) {
-  return penalty.max_delta_step > 0 ? similarity<true>(sums.g, sums.h, penalty)
+  return penalty.max_delta_step > 0 ? run_baseline<similarity<true>>(sums.g, sums.h, penalty)
                                     : similarity<false>(sums.g, sums.h, penalty);
 }
 

@@ -23,11 +23,11 @@ COSTBOOST_INLINE Magnitudes measure(const Gradient* gradients, std::size_t count
   std::int32_t g = 0;
   std::int32_t h = 0;
   for (std::size_t i = 0; i < count; ++i) {
-    g = at_least(g, bit_cast<std::int32_t>(std::abs(gradients[i].g)));
-    h = at_least(h, bit_cast<std::int32_t>(std::abs(gradients[i].h)));
+    g = at_least(g, bit_cast<std::int32_t>(magnitude(gradients[i].g)));
+    h = at_least(h, bit_cast<std::int32_t>(magnitude(gradients[i].h)));
   }
-  return {{lane_sum(count, [=](std::size_t i) { return std::abs(gradients[i].g); }),
-           lane_sum(count, [=](std::size_t i) { return std::abs(gradients[i].h); })},
+  return {{lane_sum(count, [=](std::size_t i) COSTBOOST_INLINE_LAMBDA { return magnitude(gradients[i].g); }),
+           lane_sum(count, [=](std::size_t i) COSTBOOST_INLINE_LAMBDA { return magnitude(gradients[i].h); })},
           {bit_cast<float>(g), bit_cast<float>(h)}};
 }
 
@@ -69,11 +69,15 @@ COSTBOOST_INLINE void round_wide(Gradient* gradients, std::size_t count, Sums qu
 // Packs g * 2^32 + h. Adding the rounder leaves the count of quanta in a double's low bits.
 COSTBOOST_INLINE void round_narrow(Gradient* gradients, std::size_t count, Sums quantum) {
   const Sums rounder{kRounder * quantum.g, kRounder * quantum.h};
-  for (std::size_t i = 0; i < count; ++i) {
-    const auto g = bit_cast<std::uint64_t>(gradients[i].g + rounder.g);
-    const auto h = bit_cast<std::uint64_t>(gradients[i].h + rounder.h);
-    const std::uint64_t packed = (g << 32) + (h - bit_cast<std::uint64_t>(rounder.h));
-    std::memcpy(&gradients[i], &packed, sizeof(packed));
+  std::array<std::uint64_t, 256> packed;  // a loop that changes type in place does not vectorise
+  for (std::size_t begin = 0; begin < count; begin += packed.size()) {
+    const std::size_t size = at_most(count - begin, packed.size());
+    for (std::size_t i = 0; i < size; ++i) {
+      const auto g = bit_cast<std::uint64_t>(gradients[begin + i].g + rounder.g);
+      const auto h = bit_cast<std::uint64_t>(gradients[begin + i].h + rounder.h);
+      packed[i] = (g << 32) + (h - bit_cast<std::uint64_t>(rounder.h));
+    }
+    std::memcpy(gradients + begin, packed.data(), size * sizeof(Gradient));
   }
 }
 

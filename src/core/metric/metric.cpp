@@ -15,7 +15,7 @@ COSTBOOST_INLINE float surprise(float p) { return -vector_log(at_least(p, 1e-16F
 
 template <class Loss>
 COSTBOOST_INLINE double weighted_sum(Scored scored, Range rows, Loss loss) {
-  return lane_sum(rows.size(), [=](std::size_t offset) {
+  return lane_sum(rows.size(), [=](std::size_t offset) COSTBOOST_INLINE_LAMBDA {
     const std::size_t i = rows.begin + offset;
     return static_cast<double>(loss(scored, i)) * scored.targets.weights[i];
   });
@@ -43,7 +43,7 @@ struct Squared {
 
 struct Absolute {
   COSTBOOST_INLINE float operator()(const Scored& s, std::size_t i) const {
-    return std::abs(s.predictions[0][i] - s.targets.labels[i]);
+    return magnitude(s.predictions[0][i] - s.targets.labels[i]);
   }
 };
 

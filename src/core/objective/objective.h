@@ -16,7 +16,7 @@ struct Columns {
   std::size_t rows;
   std::size_t stride;
 
-  T* operator[](std::size_t output) const { return values + output * stride; }
+  COSTBOOST_INLINE T* operator[](std::size_t output) const { return values + output * stride; }
 };
 
 struct Targets {

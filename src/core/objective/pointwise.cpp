@@ -16,7 +16,7 @@ struct SquaredError {
 
 struct Logistic {
   static COSTBOOST_INLINE float predict(float margin) {
-    return 1 / (vector_exp(at_most(-margin, 88.7F)) + 1);
+    return 1 / (vector_exp(-margin) + 1);
   }
   static COSTBOOST_INLINE float hessian(float p) { return at_least(p * (1 - p), 1e-16F); }
   static float link(float p) {

@@ -25,28 +25,28 @@ COSTBOOST_INLINE void softmax(Columns<const float> margins, std::size_t classes,
   for (std::size_t k = 0; k < classes; ++k) {
     for (std::size_t i = 0; i < rows; ++i) {
       const float power = vector_exp(margins[k][i] - highest[i]);
-      keep(k, i) = power;
+      *keep(k, i) = power;
       total[i] += power;
     }
   }
   for (std::size_t k = 0; k < classes; ++k) {
-    for (std::size_t i = 0; i < rows; ++i) emit(k, i, keep(k, i) / static_cast<float>(total[i]));
+    for (std::size_t i = 0; i < rows; ++i) emit(k, i, *keep(k, i) / static_cast<float>(total[i]));
   }
 }
 
 COSTBOOST_INLINE void predict_all(Columns<float> values, std::size_t classes) {
   softmax(
       {values.values, values.rows, values.stride}, classes,
-      [=](std::size_t k, std::size_t i) -> float& { return values[k][i]; },
-      [=](std::size_t k, std::size_t i, float p) { values[k][i] = p; });
+      [=](std::size_t k, std::size_t i) COSTBOOST_INLINE_LAMBDA { return &values[k][i]; },
+      [=](std::size_t k, std::size_t i, float p) COSTBOOST_INLINE_LAMBDA { values[k][i] = p; });
 }
 
 // The factor 2 in the hessian is xgboost's: it bounds the full Hessian by its diagonal.
 COSTBOOST_INLINE void differentiate(Columns<const float> margins, std::size_t classes,
                                     Targets targets, Columns<Gradient> out) {
   softmax(
-      margins, classes, [=](std::size_t k, std::size_t i) -> float& { return out[k][i].g; },
-      [=](std::size_t k, std::size_t i, float p) {
+      margins, classes, [=](std::size_t k, std::size_t i) COSTBOOST_INLINE_LAMBDA { return &out[k][i].g; },
+      [=](std::size_t k, std::size_t i, float p) COSTBOOST_INLINE_LAMBDA {
         const float weight = targets.weights[i];
         const float hit = targets.labels[i] == static_cast<float>(k) ? 1 : 0;
         out[k][i] = {(p - hit) * weight, at_least(2 * p * (1 - p) * weight, weight > 0 ? 1e-16F : 0)};
