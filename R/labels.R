@@ -63,9 +63,10 @@ check_label_kind <- function(dmatrix, kind, classes, user, arg) {
   )
   if (!fits) {
     needed <- if (kind == "class") sprintf("the classes 0 to %d", classes - 1L) else "labels from 0 to 1, or two levels"
+    found <- paste(if (is.null(levels)) "values" else "levels", some_of(levels %||% sort(unique(label))))
     fail(c(
       "{user} needs {needed}.",
-      x = "The label of {.arg {arg}} has the {if (is.null(levels)) 'values' else 'levels'} {some_of(levels %||% sort(unique(label)))}.",
+      x = "The label of {.arg {arg}} has the {found}.",
       i = if (!is.null(levels)) "{.fn droplevels} removes levels that no row has."
     ))
   }

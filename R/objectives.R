@@ -21,6 +21,12 @@ lacking_objectives <- c(
 #' @noRd
 objective_facts <- function(name) objectives[[name]] %||% custom_objective
 
+#' @param params List from `resolve_params()`, with the number of outputs in `num_class`.
+#' @noRd
+default_metric <- function(params) {
+  if (params$objective == "custom" && params$num_class > 1L) "merror" else objective_facts(params$objective)$metric
+}
+
 #' @param name Value of the parameter `objective`.
 #' @param arg String: its name as the user typed it.
 #' @noRd

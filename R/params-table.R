@@ -131,7 +131,8 @@ param_table <- c(
     "interaction_constraints", "updater", "sample_type", "normalize_type", "rate_drop", "one_drop",
     "skip_drop", "feature_selector", "top_k", "tweedie_variance_power", "huber_slope",
     "quantile_alpha", "aft_loss_distribution", "aft_loss_distribution_scale", "ndcg_exp_gain",
-    paste0("lambdarank_", c("pair_method", "num_pair_per_sample", "normalization", "score_normalization", "unbiased", "bias_norm"))
+    paste0("lambdarank_", c("pair_method", "num_pair_per_sample", "unbiased", "bias_norm")),
+    "lambdarank_normalization", "lambdarank_score_normalization"
   )),
   sapply(simplify = FALSE, FUN = function(name) inert_param, c(
     "verbosity", "silent", "validate_parameters", "use_rmm", "seed_per_iteration", "refresh_leaf",

@@ -55,9 +55,9 @@ call_objective <- function(run, fit, dmatrix, round) {
     subject <- sprintf("The objective's `%s` in round %d on %s", name, round, run$plans[[fit]]$training$where)
     value <- if (is.list(result)) result[[name]]
     if (!is.numeric(value) || length(value) != length(margins) || NROW(value) != NROW(margins)) {
-      shape <- if (is.matrix(margins)) sprintf("a %d x %d matrix", nrow(margins), ncol(margins)) else sprintf("%d numbers", length(margins))
+      shape <- paste(dim(margins) %||% length(margins), collapse = " x ")
       fail(c(
-        "{subject} must be {shape}, not {describe(value)}.",
+        "{subject} must be {shape} numbers, not {describe(value)}.",
         i = "An R objective returns `list(grad = , hess = )`, each shaped like `preds`."
       ))
     }
@@ -76,7 +76,7 @@ call_metric <- function(run, fit, set, dmatrix, round, expected) {
   value <- if (is.list(result)) result[["value"]]
   where <- run$plans[[fit]]$evaluations[[set]]$where
   if (!is.character(name) || length(name) == 0L || length(value) != length(name)) {
-    fail("{.arg {metric$arg}} must return `list(metric = a name, value = a number)`, but in round {round} on {where} it did not.")
+    fail("{.arg {metric$arg}} must return `list(metric = , value = )`, but did not in round {round} on {where}.")
   }
   if (!is.numeric(value) || !all(is.finite(value))) {
     fail("The metric {.val {name}} is {describe(value)} in round {round} on {where}; it must be a finite number.")

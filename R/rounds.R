@@ -114,13 +114,17 @@ summarise_folds <- function(scores) {
 print_plan <- function(run, schedule, labels) {
   metric <- run$r_metric
   if (!is.null(metric)) {
-    response <- switch(run$params$objective, "reg:squarederror" = "predictions", "multi:softmax" = "classes", "probabilities")
+    response <- switch(run$params$objective,
+      "reg:squarederror" = "predictions",
+      "multi:softmax" = "classes",
+      "probabilities"
+    )
     cat(sprintf("`%s` receives %s.\n", metric$arg, if (metric$transformed) response else "margins"))
   }
   if (!is.null(schedule$patience)) {
     cat(sprintf(
-      "Will train until %s hasn't %s in %d rounds.\n", log_names(labels[length(labels)]),
-      if (schedule$maximize) "risen" else "fallen", schedule$patience
+      "Will train until %s hasn't improved in %d rounds (%s is better).\n",
+      log_names(labels[length(labels)]), schedule$patience, if (schedule$maximize) "higher" else "lower"
     ))
   }
 }

@@ -37,7 +37,7 @@ new_task <- function(given, data, feval, custom_metric) {
     params
   )
   use_default <- is.null(task$r_metric) && !params$disable_default_eval_metric
-  metrics <- params$eval_metric %||% if (use_default) objective_facts(params$objective)$metric
+  metrics <- params$eval_metric %||% if (use_default) default_metric(params)
   task$metrics <- lapply(unique(metrics), parse_metric, params)
   task$params <- params
   task

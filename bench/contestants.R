@@ -20,14 +20,18 @@ like_xgboost <- function(package, container = "xgb.DMatrix", isa = "avx512") {
   }
 }
 
+lightgbm_params <- function(work) {
+  list(
+    objective = "binary", max_depth = work$depth, num_leaves = 2^work$depth, max_bin = 255L,
+    learning_rate = work$eta, lambda_l2 = 1, min_sum_hessian_in_leaf = 1, min_data_in_leaf = 1L,
+    num_threads = threads, verbosity = -1L
+  )
+}
+
 like_lightgbm <- function(...) {
   mode <- list(...)
   function(data, work) {
-    params <- c(mode, list(
-      objective = "binary", max_depth = work$depth, num_leaves = 2^work$depth, max_bin = 255L,
-      learning_rate = work$eta, lambda_l2 = 1, min_sum_hessian_in_leaf = 1, min_data_in_leaf = 1L,
-      num_threads = threads, verbosity = -1L
-    ))
+    params <- c(mode, lightgbm_params(work))
     dtrain <- lightgbm::lgb.Dataset(data$x, label = data$y, params = params)
     model <- lightgbm::lgb.train(params, dtrain, work$rounds, verbose = -1L)
     function(x) predict(model, x)

@@ -62,10 +62,10 @@ xgb.params(
   ndcg_exp_gain = NULL,
   lambdarank_pair_method = NULL,
   lambdarank_num_pair_per_sample = NULL,
-  lambdarank_normalization = NULL,
-  lambdarank_score_normalization = NULL,
   lambdarank_unbiased = NULL,
   lambdarank_bias_norm = NULL,
+  lambdarank_normalization = NULL,
+  lambdarank_score_normalization = NULL,
   verbosity = NULL,
   silent = NULL,
   validate_parameters = NULL,
@@ -124,7 +124,7 @@ xgb.params(
 
 \item{disable_default_eval_metric}{\code{TRUE} or \code{FALSE}. Leaves out the objective's own metric. Default: \code{FALSE}.}
 
-\item{booster, device, grow_policy, max_leaves, num_parallel_tree, monotone_constraints, sampling_method, multi_strategy, process_type, default_direction, interaction_constraints, updater, sample_type, normalize_type, rate_drop, one_drop, skip_drop, feature_selector, top_k, tweedie_variance_power, huber_slope, quantile_alpha, aft_loss_distribution, aft_loss_distribution_scale, ndcg_exp_gain, lambdarank_pair_method, lambdarank_num_pair_per_sample, lambdarank_normalization, lambdarank_score_normalization, lambdarank_unbiased, lambdarank_bias_norm}{Not supported: an error unless \code{NULL} or xgboost's value for "off".}
+\item{booster, device, grow_policy, max_leaves, num_parallel_tree, monotone_constraints, sampling_method, multi_strategy, process_type, default_direction, interaction_constraints, updater, sample_type, normalize_type, rate_drop, one_drop, skip_drop, feature_selector, top_k, tweedie_variance_power, huber_slope, quantile_alpha, aft_loss_distribution, aft_loss_distribution_scale, ndcg_exp_gain, lambdarank_pair_method, lambdarank_num_pair_per_sample, lambdarank_unbiased, lambdarank_bias_norm, lambdarank_normalization, lambdarank_score_normalization}{Not supported: an error unless \code{NULL} or xgboost's value for "off".}
 
 \item{verbosity, silent, validate_parameters, use_rmm, seed_per_iteration, refresh_leaf, max_cached_hist_node, opt_dense_col, predictor}{Any value. Accepted for xgboost's sake and not used.}
 }

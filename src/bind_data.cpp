@@ -73,7 +73,8 @@ Table as_table(const Rcpp::List& features) {
   SEXP values = features["values"];
   const int row_count = features["rows"];
   const Rcpp::IntegerVector positions = features["positions"];
-  require(row_count >= 0 && std::all_of(positions.begin(), positions.end(), [](int p) { return p >= 1; }));
+  require(row_count >= 0 &&
+          std::all_of(positions.begin(), positions.end(), [](int p) { return p >= 1; }));
   const auto rows = static_cast<std::size_t>(row_count);
   const bool sparse = TYPEOF(values) == S4SXP;
   std::vector<Column> columns;

@@ -38,18 +38,21 @@ Rcpp::List wrap_trees(const std::vector<Tree>& trees) {
   std::vector<int> categories;
   for (const Tree& tree : trees) {
     sizes.push_back(static_cast<int>(tree.size()));
-    for (const Node& node : tree) categories.insert(categories.end(), node.categories.begin(), node.categories.end());
+    for (const Node& node : tree)
+      categories.insert(categories.end(), node.categories.begin(), node.categories.end());
   }
   return Rcpp::List::create(
       Rcpp::Named("tree_size") = sizes,
       Rcpp::Named("left") = node_column<Integers>(trees, std::mem_fn(&Node::left)),
       Rcpp::Named("feature") = node_column<Integers>(trees, std::mem_fn(&Node::feature)),
       Rcpp::Named("threshold") = node_column<Numbers>(trees, std::mem_fn(&Node::threshold)),
-      Rcpp::Named("default_left") = node_column<Rcpp::LogicalVector>(trees, std::mem_fn(&Node::default_left)),
+      Rcpp::Named("default_left") =
+          node_column<Rcpp::LogicalVector>(trees, std::mem_fn(&Node::default_left)),
       Rcpp::Named("value") = node_column<Numbers>(trees, std::mem_fn(&Node::value)),
       Rcpp::Named("gain") = node_column<Numbers>(trees, std::mem_fn(&Node::gain)),
       Rcpp::Named("cover") = node_column<Numbers>(trees, std::mem_fn(&Node::cover)),
-      Rcpp::Named("category_count") = node_column<Integers>(trees, [](const Node& node) { return node.categories.size(); }),
+      Rcpp::Named("category_count") =
+          node_column<Integers>(trees, [](const Node& node) { return node.categories.size(); }),
       Rcpp::Named("categories") = categories);
 }
 
@@ -76,8 +79,13 @@ std::vector<Tree> as_trees(const Rcpp::List& nodes) {
   const int* listed = categories.begin();
   for (const int size : sizes) {
     for (Node& node : trees.emplace_back(static_cast<std::size_t>(size))) {
-      node = {left[i], feature[i], threshold[i], {listed, listed + category_count[i]},
-              default_left[i] == TRUE, static_cast<float>(value[i]), static_cast<float>(gain[i]),
+      node = {left[i],
+              feature[i],
+              threshold[i],
+              {listed, listed + category_count[i]},
+              default_left[i] == TRUE,
+              static_cast<float>(value[i]),
+              static_cast<float>(gain[i]),
               static_cast<float>(cover[i])};
       listed += category_count[i++];
     }

@@ -14,7 +14,8 @@ TreeParams as_tree_params(const Rcpp::List& params) {
   const auto real = [&](const char* name) { return Rcpp::as<float>(params[name]); };
   const auto whole = [&](const char* name) { return Rcpp::as<std::size_t>(params[name]); };
   TreeParams tree;
-  tree.penalty = {real("reg_lambda"), real("reg_alpha"), real("min_child_weight"), real("max_delta_step")};
+  tree.penalty = {real("reg_lambda"), real("reg_alpha"), real("min_child_weight"),
+                  real("max_delta_step")};
   tree.eta = real("learning_rate");
   tree.gamma = real("min_split_loss");
   tree.max_depth = whole("max_depth");
@@ -65,14 +66,15 @@ RowSet as_row_set(const Rcpp::List& set) {
 
 FitPlan as_plan(const Rcpp::List& plan) {
   FitPlan out{as_row_set(plan["training"]), {}};
-  for (const Rcpp::List set : Rcpp::as<Rcpp::List>(plan["evaluations"])) out.evaluations.push_back(as_row_set(set));
+  for (const Rcpp::List set : Rcpp::as<Rcpp::List>(plan["evaluations"]))
+    out.evaluations.push_back(as_row_set(set));
   return out;
 }
 
 // From rows-by-outputs matrices of first and second derivatives.
 std::vector<Gradient> as_gradients(const Rcpp::List& derivatives, std::size_t count) {
-  const arma::fmat pairs = arma::conv_to<arma::fmat>::from(
-      arma::join_cols(Rcpp::as<arma::rowvec>(derivatives["grad"]), Rcpp::as<arma::rowvec>(derivatives["hess"])));
+  const arma::fmat pairs = arma::conv_to<arma::fmat>::from(arma::join_cols(
+      Rcpp::as<arma::rowvec>(derivatives["grad"]), Rcpp::as<arma::rowvec>(derivatives["hess"])));
   if (pairs.n_cols != count) throw Error("The gradients do not fit the training rows.");
   std::vector<Gradient> gradients(count);
   std::memcpy(gradients.data(), pairs.memptr(), count * sizeof(Gradient));
@@ -93,14 +95,16 @@ SEXP trainer_start(const Rcpp::List& datasets, const Rcpp::List& plans, const Rc
   for (const Rcpp::List dataset : datasets) data.push_back(as_dataset(dataset, settings.outputs));
   std::vector<FitPlan> fit_plans;
   for (const Rcpp::List plan : plans) fit_plans.push_back(as_plan(plan));
-  auto* trainer = new Trainer(std::move(data), std::move(settings), std::move(fit_plans), as_resources(resources));
+  auto* trainer = new Trainer(std::move(data), std::move(settings), std::move(fit_plans),
+                              as_resources(resources));
   // The pointer keeps `datasets` alive, since the trainer reads them in place.
   return TrainerPointer(trainer, true, R_NilValue, datasets);
 }
 
 // `derivatives` is empty, or holds each fit's `grad` and `hess`.
 // [[Rcpp::export(rng = false)]]
-std::vector<double> trainer_advance(SEXP handle, std::size_t rounds, const Rcpp::List& derivatives) {
+std::vector<double> trainer_advance(SEXP handle, std::size_t rounds,
+                                    const Rcpp::List& derivatives) {
   using namespace costboost;
   Trainer& trainer = *TrainerPointer(handle);
   std::vector<std::vector<Gradient>> supplied;
@@ -117,7 +121,9 @@ std::vector<float> trainer_read(SEXP handle, std::size_t fit, std::size_t set, b
   using namespace costboost;
   const Trainer& trainer = *TrainerPointer(handle);
   const Fit& chosen = trainer.fits().at(fit - 1);
-  return trainer.read(chosen, set == 0 ? chosen.plan().training : chosen.plan().evaluations.at(set - 1), transformed);
+  return trainer.read(chosen,
+                      set == 0 ? chosen.plan().training : chosen.plan().evaluations.at(set - 1),
+                      transformed);
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -1,7 +1,8 @@
 // Threads, interrupts and the instruction set for one call into the engine.
 //
 // Threads live only for that call, so a forked child inherits no broken pool. The caller works too
-// and waits only for tasks that were started, so a thread that the system has paused holds up little.
+// and waits only for tasks that were started, so a thread that the system has paused holds up
+// little.
 #pragma once
 
 #include "core/base/simd.h"
@@ -63,7 +64,8 @@ class Context {
   template <class Body>
   auto map_ranges(std::size_t count, std::size_t size, const Body& body) {
     std::vector<decltype(body(Range{}))> results(divide_up(count, size));
-    for_ranges(count, size, [&](Range range, Context&) { results[range.begin / size] = body(range); });
+    for_ranges(count, size,
+               [&](Range range, Context&) { results[range.begin / size] = body(range); });
     return results;
   }
 

@@ -24,7 +24,8 @@ COSTBOOST_INLINE float clamp_by_mask(float value, float low, float high) {
   const std::int32_t under = -static_cast<std::int32_t>(value < low);
   const std::int32_t over = -static_cast<std::int32_t>(value > high);
   return bit_cast<float>((bit_cast<std::int32_t>(value) & ~(under | over)) |
-                         (bit_cast<std::int32_t>(low) & under) | (bit_cast<std::int32_t>(high) & over));
+                         (bit_cast<std::int32_t>(low) & under) |
+                         (bit_cast<std::int32_t>(high) & over));
 }
 
 COSTBOOST_INLINE float magnitude(float value) { return __builtin_fabsf(value); }

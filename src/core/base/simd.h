@@ -18,8 +18,9 @@
 #pragma STDC FP_CONTRACT OFF
 #define COSTBOOST_KERNEL_COPY
 #else
-#define COSTBOOST_KERNEL_COPY \
-  __attribute__((optimize("fp-contract=off", "no-trapping-math", "tree-vectorize", "vect-cost-model=dynamic")))
+#define COSTBOOST_KERNEL_COPY                                                      \
+  __attribute__((optimize("fp-contract=off", "no-trapping-math", "tree-vectorize", \
+                          "vect-cost-model=dynamic")))
 #endif
 
 namespace costboost {
@@ -49,7 +50,8 @@ COSTBOOST_KERNEL_COPY __attribute__((target("avx2"))) auto run_avx2(Args... args
 }
 
 template <auto Kernel, class... Args>
-COSTBOOST_KERNEL_COPY __attribute__((target("avx512f,avx512dq,avx512bw,avx512vl"))) auto run_avx512(Args... args) {
+COSTBOOST_KERNEL_COPY __attribute__((target("avx512f,avx512dq,avx512bw,avx512vl"))) auto run_avx512(
+    Args... args) {
   return Kernel(args...);
 }
 #endif

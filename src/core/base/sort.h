@@ -47,8 +47,8 @@ void sort_by_value(std::vector<Item>& items) {
   }
 }
 
-// Moves the items for which `first` gives 1 to the front, keeps the order on both sides, and returns
-// their number. `spare` has room for `count` items.
+// Moves the items for which `first` gives 1 to the front, keeps the order on both sides, and
+// returns their number. `spare` has room for `count` items.
 template <class Item, class First>
 std::size_t partition_in_order(Item* items, std::size_t count, Item* spare, First first) {
   std::size_t kept = 0;

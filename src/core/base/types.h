@@ -44,8 +44,12 @@ struct alignas(16) Sums {
     h += other.h;
     return *this;
   }
-  friend COSTBOOST_INLINE Sums operator+(const Sums& a, const Sums& b) { return {a.g + b.g, a.h + b.h}; }
-  friend COSTBOOST_INLINE Sums operator-(const Sums& a, const Sums& b) { return {a.g - b.g, a.h - b.h}; }
+  friend COSTBOOST_INLINE Sums operator+(const Sums& a, const Sums& b) {
+    return {a.g + b.g, a.h + b.h};
+  }
+  friend COSTBOOST_INLINE Sums operator-(const Sums& a, const Sums& b) {
+    return {a.g - b.g, a.h - b.h};
+  }
 };
 
 // The positions [begin, end).

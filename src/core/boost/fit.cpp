@@ -13,7 +13,9 @@ constexpr std::size_t kTaskRows = 8 * Objective::kBlockRows;
 
 std::size_t row_at(const RowSet& set, std::size_t i) { return set.rows ? (*set.rows)[i] : i; }
 
-float weight_of(const Dataset& data, std::size_t row) { return data.weights.empty() ? 1 : data.weights[row]; }
+float weight_of(const Dataset& data, std::size_t row) {
+  return data.weights.empty() ? 1 : data.weights[row];
+}
 
 // Runs body(block) over [0, rows) in blocks that an objective takes at once.
 template <class Body>
@@ -109,17 +111,21 @@ void Fit::boost(const Gradient* supplied, Workspace& workspace, Context& context
     place_gradients(supplied, gradients);
   }
   for (std::size_t output = 0; output < outputs; ++output) {
-    const TreeJob job{gradients + output * rows, in_training_.empty() ? nullptr : in_training_.data(),
+    const TreeJob job{gradients + output * rows,
+                      in_training_.empty() ? nullptr : in_training_.data(),
                       margins_[0].data() + output * rows, seed_.child(trees_.size())};
     const Tree& tree = trees_.emplace_back(workspace.grower->grow(job, context));
-    if (!std::all_of(tree.begin(), tree.end(), [](const Node& node) { return std::isfinite(node.value); })) {
-      throw Error("A leaf's value is too large to store. Raise `reg_lambda` or set `max_delta_step`.");
+    if (!std::all_of(tree.begin(), tree.end(),
+                     [](const Node& node) { return std::isfinite(node.value); })) {
+      throw Error(
+          "A leaf's value is too large to store. Raise `reg_lambda` or set `max_delta_step`.");
     }
   }
   if (margins_.size() == 1) return;
   const Predictor round(&trees_[trees_.size() - outputs], outputs, outputs);
   for (std::size_t dataset = 1; dataset < margins_.size(); ++dataset) {
-    round.add_margins(problem_.datasets[dataset].table, Range{0, outputs}, margins_[dataset].data(), context);
+    round.add_margins(problem_.datasets[dataset].table, Range{0, outputs}, margins_[dataset].data(),
+                      context);
   }
 }
 
@@ -129,9 +135,11 @@ void Fit::read(const RowSet& set, bool transformed, float* out, Context& context
   for_blocks(count, context, [&](Range block) {
     for (std::size_t output = 0; output < problem_.params.outputs; ++output) {
       const float* margins = margins_[set.dataset].data() + output * rows;
-      for (std::size_t i = block.begin; i < block.end; ++i) out[output * count + i] = margins[row_at(set, i)];
+      for (std::size_t i = block.begin; i < block.end; ++i)
+        out[output * count + i] = margins[row_at(set, i)];
     }
-    if (transformed) problem_.objective->transform({out + block.begin, block.size(), count}, context.isa());
+    if (transformed)
+      problem_.objective->transform({out + block.begin, block.size(), count}, context.isa());
   });
 }
 
@@ -142,8 +150,10 @@ void Fit::evaluate(double* scores, Workspace& workspace, Context& context) const
     const std::size_t count = truth.labels.size();
     workspace.predictions.reserve(count * outputs);
     read(plan_.evaluations[set], true, workspace.predictions.data(), context);
-    const Scored scored{{workspace.predictions.data(), count, count}, outputs,
-                        {truth.labels.data(), truth.weights.data()}, truth.total_weight};
+    const Scored scored{{workspace.predictions.data(), count, count},
+                        outputs,
+                        {truth.labels.data(), truth.weights.data()},
+                        truth.total_weight};
     for (const Metric& metric : problem_.metrics) *scores++ = metric(scored, context);
   }
 }

@@ -28,8 +28,8 @@ class Fit {
  public:
   Fit(const Problem& problem, FitPlan plan, Seed seed);
 
-  // Adds a tree for each output. `supplied` holds the gradients of the training rows, in their order
-  // and output by output, or is null to use the objective's.
+  // Adds a tree for each output. `supplied` holds the gradients of the training rows, in their
+  // order and output by output, or is null to use the objective's.
   void boost(const Gradient* supplied, Workspace& workspace, Context& context);
 
   // Writes every metric for every evaluation set, set by set.
@@ -59,8 +59,8 @@ class Fit {
   const Problem& problem_;
   FitPlan plan_;
   Seed seed_;
-  std::vector<std::uint8_t> in_training_;    // empty: all rows
-  std::vector<float> weights_;               // zero outside the training rows
+  std::vector<std::uint8_t> in_training_;  // empty: all rows
+  std::vector<float> weights_;             // zero outside the training rows
   std::vector<float> base_score_;
   std::vector<std::vector<float>> margins_;  // by dataset, then output by output
   std::vector<Truth> truths_;                // by evaluation set

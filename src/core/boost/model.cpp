@@ -37,10 +37,12 @@ std::vector<float> Model::predict(const Table& table, std::vector<float> base_ma
   const Range trees{rounds.begin * outputs(), rounds.end * outputs()};
   std::vector<float> values = std::move(base_margins);
   if (values.empty()) values = start_margins(*objective_, base_score_, rows);
-  if (table.columns() != features_ || trees.end > predictor_.trees() || values.size() != rows * outputs()) {
+  if (table.columns() != features_ || trees.end > predictor_.trees() ||
+      values.size() != rows * outputs()) {
     throw Error("The data or the rounds do not fit the model.");
   }
-  resources.threads = std::clamp<std::size_t>(rows * trees.size() / kWalksPerThread, 1, resources.threads);
+  resources.threads =
+      std::clamp<std::size_t>(rows * trees.size() / kWalksPerThread, 1, resources.threads);
   with_context(resources, [&](Context& context) {
     predictor_.add_margins(table, trees, values.data(), context);
     if (!transformed) return;

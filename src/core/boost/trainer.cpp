@@ -19,10 +19,12 @@ constexpr std::size_t kLargeRows = 200000;
 
 Trainer::Trainer(std::vector<Dataset> datasets, BoostParams params, std::vector<FitPlan> plans,
                  Resources resources)
-    : problem_{std::move(datasets), std::move(params), nullptr, {}}, resources_(std::move(resources)) {
+    : problem_{std::move(datasets), std::move(params), nullptr, {}},
+      resources_(std::move(resources)) {
   const BoostParams& settings = problem_.params;
   problem_.objective = make_objective(settings.objective, settings.outputs);
-  for (const MetricSpec& metric : settings.metrics) problem_.metrics.push_back(make_metric(metric.name, metric.cut));
+  for (const MetricSpec& metric : settings.metrics)
+    problem_.metrics.push_back(make_metric(metric.name, metric.cut));
 
   const Dataset& data = problem_.datasets[0];
   const std::size_t cells = data.table.rows() * data.table.columns() * plans.size();
@@ -35,7 +37,8 @@ Trainer::Trainer(std::vector<Dataset> datasets, BoostParams params, std::vector<
     }
     // Weights often come from the labels, so those of held-out rows must not shape the bins.
     const bool weighted = !data.weights.empty() && !plans[0].training.rows;
-    binned_.emplace(data.table, weighted ? data.weights.data() : nullptr, settings.max_bin, context);
+    binned_.emplace(data.table, weighted ? data.weights.data() : nullptr, settings.max_bin,
+                    context);
   });
   fits_.reserve(plans.size());
   for (FitPlan& plan : plans) {
@@ -50,7 +53,8 @@ Workspace& Trainer::workspace(const Context& context) {
   if (binned_) {
     space.grower = std::make_unique<HistGrower>(*binned_, problem_.params.tree, context);
   } else {
-    space.grower = std::make_unique<ExactGrower>(problem_.datasets[0].table, sorted_, problem_.params.tree, context);
+    space.grower = std::make_unique<ExactGrower>(problem_.datasets[0].table, sorted_,
+                                                 problem_.params.tree, context);
   }
   return space;
 }
@@ -90,7 +94,8 @@ std::vector<float> Trainer::read(const Fit& fit, const RowSet& set, bool transfo
   std::vector<float> values(fit.size(set) * outputs());
   Resources resources = resources_;
   if (values.size() < kLargeRows) resources.threads = 1;
-  with_context(resources, [&](Context& context) { fit.read(set, transformed, values.data(), context); });
+  with_context(resources,
+               [&](Context& context) { fit.read(set, transformed, values.data(), context); });
   return values;
 }
 

@@ -19,10 +19,11 @@ class Trainer {
   Trainer(const Trainer&) = delete;
   Trainer& operator=(const Trainer&) = delete;
 
-  // Boosts every fit for `rounds` rounds. `supplied` is empty, or holds each fit's gradients for one
-  // round. Returns the scores by round, then fit, then evaluation set, then metric.
-  // After an exception the trainer is only good for destroying.
-  std::vector<double> advance(std::size_t rounds, const std::vector<std::vector<Gradient>>& supplied);
+  // Boosts every fit for `rounds` rounds. `supplied` is empty, or holds each fit's gradients for
+  // one round. Returns the scores by round, then fit, then evaluation set, then metric. After an
+  // exception the trainer is only good for destroying.
+  std::vector<double> advance(std::size_t rounds,
+                              const std::vector<std::vector<Gradient>>& supplied);
 
   // A set's margins or predictions, output by output.
   std::vector<float> read(const Fit& fit, const RowSet& set, bool transformed) const;

@@ -17,8 +17,9 @@ Bins choose_bins(const Table& table, std::size_t column, std::size_t max_bin, Ro
   const bool zero_background = table.background() == 0;
   Bins bins;
   bins.categorical = table.categorical(column);
-  bins.has_missing = (!zero_background && unlisted > 0) ||
-                     std::any_of(values, values + entries.count, [](double x) { return std::isnan(x); });
+  bins.has_missing =
+      (!zero_background && unlisted > 0) ||
+      std::any_of(values, values + entries.count, [](double x) { return std::isnan(x); });
   if (bins.categorical) {
     double highest = 0;
     for (std::size_t i = 0; i < entries.count; ++i) highest = std::max(highest, values[i]);

@@ -39,7 +39,8 @@ class BinnedMatrix {
   const std::vector<Panel>& panels() const { return panels_; }
 
   // Turns a flag for each of the feature's bins into one for each code of its bundle.
-  std::vector<std::uint8_t> by_code(std::size_t feature, const std::vector<std::uint8_t>& by_bin) const;
+  std::vector<std::uint8_t> by_code(std::size_t feature,
+                                    const std::vector<std::uint8_t>& by_bin) const;
 
  private:
   void lay_out_panels(Context& context);

@@ -39,7 +39,8 @@ class OpenBundle {
   OpenBundle(BinnedColumn& column, std::size_t feature, std::size_t rows)
       : rows_(rows), code_rows_(column.bins.size(), 0), meanings_(column.bins.size()) {
     for_stored(column, rows, [&](std::size_t, std::uint8_t bin) { ++code_rows_[bin]; });
-    code_rows_[column.background_bin] += static_cast<Row>(column.listed ? rows - column.rows.size() : 0);
+    code_rows_[column.background_bin] +=
+        static_cast<Row>(column.listed ? rows - column.rows.size() : 0);
     for (std::size_t bin = 0; bin < meanings_.size(); ++bin) {
       if (bin != column.background_bin) meanings_[bin].push_back({0, bin});
     }
@@ -95,7 +96,8 @@ class OpenBundle {
     });
     for (std::size_t code = 0; code < meanings_.size(); ++code) {
       Row* counts = &pair_rows[code * bins];
-      counts[column.background_bin] += code_rows_[code] - std::accumulate(counts, counts + bins, Row{0});
+      counts[column.background_bin] +=
+          code_rows_[code] - std::accumulate(counts, counts + bins, Row{0});
     }
     return pair_rows;
   }

@@ -40,7 +40,8 @@ SortedColumn sort_column(const Table& table, const Entries& entries) {
   if (!has_zeros) column.background_rank = column.missing_rank();
   column.has_missing = column.entries.size() < (has_zeros ? entries.count : table.rows());
   for (std::size_t i = 0; i < entries.count; ++i) {
-    if (std::isnan(entries.values[i])) column.entries.push_back({entries.rows[i], column.missing_rank()});
+    if (std::isnan(entries.values[i]))
+      column.entries.push_back({entries.rows[i], column.missing_rank()});
   }
   return column;
 }

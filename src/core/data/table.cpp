@@ -44,7 +44,8 @@ void Table::read(std::size_t column, Range rows, double* out) const {
   }
   std::fill_n(out, rows.size(), background());
   const std::int32_t* last = source.rows + source.stored;
-  const std::int32_t* at = std::lower_bound(source.rows, last, static_cast<std::int64_t>(rows.begin));
+  const std::int32_t* at =
+      std::lower_bound(source.rows, last, static_cast<std::int64_t>(rows.begin));
   for (; at != last && static_cast<std::size_t>(*at) < rows.end; ++at) {
     out[static_cast<std::size_t>(*at) - rows.begin] = clean(source.doubles[at - source.rows]);
   }

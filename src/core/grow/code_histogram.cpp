@@ -87,7 +87,8 @@ void CodeHistogram::add_chunk(const HistogramInput& input, const Panel& panel, s
   static constexpr auto kScatteredKernels = byte_kernels<Cell, false>(kWidths);
   const Bundle& first = input.matrix.bundles()[panel.bundles.begin];
   if (first.wide()) {
-    add_rows<Cell, std::uint16_t, true, 1>(first.words.data(), {chunk_.data(), count, input.gradients, 1, in_use_.data(), cells});
+    add_rows<Cell, std::uint16_t, true, 1>(
+        first.words.data(), {chunk_.data(), count, input.gradients, 1, in_use_.data(), cells});
     return;
   }
   const std::size_t passes = divide_up(in_use_.size(), kPassBundles<Cell>);

@@ -22,8 +22,8 @@ struct ExactState {
 
 using ExactNode = GrowingNode<ExactState>;
 
-// A node's distinct values in one column: the `count` ascending ranks, and in cumulative[i] the sums
-// of the first i of them.
+// A node's distinct values in one column: the `count` ascending ranks, and in cumulative[i] the
+// sums of the first i of them.
 class Sweep {
  public:
   Sweep(const Gradient* gradients, Sums* cumulative, Row* ranks)
@@ -149,7 +149,8 @@ class ExactGrower::Growth {
     };
     std::uint8_t* goes_left = grower_.flags_.data();
     Row* rows = grower_.rows_.data() + node.state.rows.begin;
-    for (std::size_t i = 0; i < node.rows; ++i) goes_left[rows[i]] = rank_goes_left(column.background_rank);
+    for (std::size_t i = 0; i < node.rows; ++i)
+      goes_left[rows[i]] = rank_goes_left(column.background_rank);
     for (std::size_t i = entries[split.feature].begin; i < entries[split.feature].end; ++i) {
       const RankedRow& entry = grower_.entries_[split.feature][i];
       goes_left[entry.row] = rank_goes_left(entry.rank);
@@ -163,9 +164,10 @@ class ExactGrower::Growth {
     search(node.children, context, [&](std::size_t feature, Scratch& space) {
       const Range range = entries[feature];
       const std::size_t middle =
-          range.begin + partition_in_order(grower_.entries_[feature].data() + range.begin, range.size(),
-                                           space.spare_entries.data(),
-                                           [=](const RankedRow& entry) { return goes_left[entry.row]; });
+          range.begin +
+          partition_in_order(grower_.entries_[feature].data() + range.begin, range.size(),
+                             space.spare_entries.data(),
+                             [=](const RankedRow& entry) { return goes_left[entry.row]; });
       left.state.entries[feature] = {range.begin, middle};
       right.state.entries[feature] = {middle, range.end};
     });
@@ -179,10 +181,12 @@ class ExactGrower::Growth {
     std::array<FeatureMask, 2> features;
     for (std::size_t i = 0; i < count; ++i) {
       nodes[i]->state.entries.resize(columns);
-      if (tree_.may_split(*nodes[i])) features[i] = sampler_.node_features(nodes[i]->depth, nodes[i]->seed);
+      if (tree_.may_split(*nodes[i]))
+        features[i] = sampler_.node_features(nodes[i]->depth, nodes[i]->seed);
     }
     std::vector<std::array<Split, 2>> best(context.workers());
-    const std::size_t task_columns = divide_up(kSharedCells, nodes[0]->rows + nodes[count - 1]->rows + 1);
+    const std::size_t task_columns =
+        divide_up(kSharedCells, nodes[0]->rows + nodes[count - 1]->rows + 1);
     context.for_ranges(columns, task_columns, [&](Range range, Context& inner) {
       Scratch& space = scratch(inner);
       for (std::size_t feature = range.begin; feature < range.end; ++feature) {
@@ -200,8 +204,8 @@ class ExactGrower::Growth {
     }
   }
 
-  void search_feature(std::size_t feature, const ExactNode& node, Scratch& space,
-                      Isa isa, Split& best) {
+  void search_feature(std::size_t feature, const ExactNode& node, Scratch& space, Isa isa,
+                      Split& best) {
     const SortedColumn& column = grower_.columns_[feature];
     const RankedRow* entries = grower_.entries_[feature].data();
     const Range range = node.state.entries[feature];
@@ -213,7 +217,8 @@ class ExactGrower::Growth {
     // xgboost's order of candidates, which settles ties and the default direction.
     const Sums* cumulative = space.cumulative.data();
     SplitSearch search(grower_.params_, node.sums, isa, best);
-    bool changed = column.has_missing && column.values.size() > 1 && search.ascending(feature, cumulative + 1, count);
+    bool changed = column.has_missing && column.values.size() > 1 &&
+                   search.ascending(feature, cumulative + 1, count);
     if (search.descending(feature, cumulative, count, node.sums - cumulative[count])) {
       --best.position;
       changed = true;

@@ -1,4 +1,5 @@
-// The exact method: every gap between a node's values is tried, and weak splits are pruned afterwards.
+// The exact method: every gap between a node's values is tried, and weak splits are pruned
+// afterwards.
 //
 // Each column's rows stay sorted by value within every node, so a node's search is one sweep over
 // adjacent memory and splitting it is a stable partition.
@@ -14,8 +15,8 @@ namespace costboost {
 
 class ExactGrower : public Grower {
  public:
-  ExactGrower(const Table& table, const std::vector<SortedColumn>& columns, const TreeParams& params,
-              const Context& context);
+  ExactGrower(const Table& table, const std::vector<SortedColumn>& columns,
+              const TreeParams& params, const Context& context);
 
   Tree grow(const TreeJob& job, Context& context) override;
 

@@ -42,11 +42,13 @@ class GrowingTree {
            heavy_enough(node.sums.h / 2, params_.penalty);
   }
 
-  float value(const Growing& node) const { return node_weight(node.sums, params_.penalty) * params_.eta; }
+  float value(const Growing& node) const {
+    return node_weight(node.sums, params_.penalty) * params_.eta;
+  }
 
-  // Calls expand(node, context) on each node that has found a split, with its two children in place;
-  // `expand` counts their rows and searches their splits. Nodes above `shared_rows` rows get all
-  // threads, one node at a time. Smaller ones become whole subtrees for one thread each.
+  // Calls expand(node, context) on each node that has found a split, with its two children in
+  // place; `expand` counts their rows and searches their splits. Nodes above `shared_rows` rows get
+  // all threads, one node at a time. Smaller ones become whole subtrees for one thread each.
   template <class Expand>
   void grow(std::size_t shared_rows, Context& context, const Expand& expand) {
     const std::size_t threads = context.threads();

@@ -91,7 +91,8 @@ class HistGrower::Growth {
   Tree run(Context& context) {
     start_root(context);
     const std::size_t shared_rows = kSharedUpdates / (input_.matrix.bundles().size() + 1);
-    tree_.grow(shared_rows, context, [this](HistNode& node, Context& inner) { expand(node, inner); });
+    tree_.grow(shared_rows, context,
+               [this](HistNode& node, Context& inner) { expand(node, inner); });
     add_to_margins(context);
     return tree_.finish();
   }
@@ -111,7 +112,8 @@ class HistGrower::Growth {
     });
     for (const Sums& shard : sums) root.sums += shard;
     root.rows = drawn_rows(root.state.rows);
-    if (tree_.may_split(root) && !input_.matrix.bundles().empty()) search({&root, nullptr}, context);
+    if (tree_.may_split(root) && !input_.matrix.bundles().empty())
+      search({&root, nullptr}, context);
   }
 
   void expand(HistNode& node, Context& context) {
@@ -139,7 +141,8 @@ class HistGrower::Growth {
     const std::size_t count = nodes[1] == nullptr ? 1 : 2;
     std::array<FeatureMask, 2> features;
     for (std::size_t i = 0; i < count; ++i) {
-      if (tree_.may_split(*nodes[i])) features[i] = sampler_.node_features(nodes[i]->depth, nodes[i]->seed);
+      if (tree_.may_split(*nodes[i]))
+        features[i] = sampler_.node_features(nodes[i]->depth, nodes[i]->seed);
     }
     std::vector<std::array<Split, 2>> best(histograms.tasks(context));
     const auto search_bundle = [&](const Bundle& bundle, std::size_t task) {
@@ -147,7 +150,8 @@ class HistGrower::Growth {
         if (features[i].empty()) continue;
         SplitSearch search(grower_.params_, nodes[i]->sums, context.isa(), best[task][i]);
         for (const BundleMember& member : bundle.members) {
-          if (features[i][member.feature] != 0) search_feature(input_.matrix, member.feature, *nodes[i], search);
+          if (features[i][member.feature] != 0)
+            search_feature(input_.matrix, member.feature, *nodes[i], search);
         }
       }
     };
@@ -178,7 +182,8 @@ class HistGrower::Growth {
       for (const HistNode* node : holders) {
         const ShardRanges& rows = node->state.rows[shard];
         if (node->children[0] == nullptr) {
-          partition.for_rows(rows, [=, value = tree_.value(*node)](Row row) { margins[row] += value; });
+          partition.for_rows(rows,
+                             [=, value = tree_.value(*node)](Row row) { margins[row] += value; });
           continue;
         }
         const std::array values{tree_.value(*node->children[1]), tree_.value(*node->children[0])};

@@ -7,7 +7,8 @@
 namespace costboost {
 namespace {
 
-COSTBOOST_INLINE void subtract(const Sums* __restrict part, std::size_t count, Sums* __restrict whole) {
+COSTBOOST_INLINE void subtract(const Sums* __restrict part, std::size_t count,
+                               Sums* __restrict whole) {
   for (std::size_t i = 0; i < count; ++i) whole[i] = whole[i] - part[i];
 }
 
@@ -18,7 +19,8 @@ COSTBOOST_INLINE void add(const Sums* __restrict part, std::size_t count, Sums* 
 // Turns one bundle's sums by code into its members' cumulative sums by bin.
 void finish_bundle(const BinnedMatrix& matrix, const Bundle& bundle, const Sums* by_code,
                    Sums* built, Sums* sibling, Isa isa) {
-  const Sums total = bundle.shared() ? std::accumulate(by_code, by_code + bundle.codes, Sums{}) : Sums{};
+  const Sums total =
+      bundle.shared() ? std::accumulate(by_code, by_code + bundle.codes, Sums{}) : Sums{};
   for (const BundleMember& member : bundle.members) {
     const BinnedFeature& feature = matrix.features()[member.feature];
     const std::size_t bins = feature.bins.size();
@@ -47,7 +49,8 @@ std::size_t HistogramBuilder::tasks(const Context& context) const {
 std::size_t HistogramBuilder::row_parts(std::size_t rows, const Context& context) const {
   constexpr std::size_t kLeastPartRows = 1024;
   const std::size_t for_balance = divide_up(4 * context.threads(), matrix_.panels().size());
-  return std::max<std::size_t>(1, std::min({context.threads(), for_balance, rows / kLeastPartRows}));
+  return std::max<std::size_t>(1,
+                               std::min({context.threads(), for_balance, rows / kLeastPartRows}));
 }
 
 void HistogramBuilder::build(const HistogramInput& input, const NodeRows& node, Sums* built,
@@ -58,7 +61,8 @@ void HistogramBuilder::build(const HistogramInput& input, const NodeRows& node, 
   if (parts > 1) {
     by_part_.resize(std::max(by_part_.size(), panels.size() * parts));
     context.for_each(panels.size() * parts, [&](std::size_t task, Context& inner) {
-      by_part_[task].build(input, panels[task / parts], node, piece(rows, parts, task % parts), inner);
+      by_part_[task].build(input, panels[task / parts], node, piece(rows, parts, task % parts),
+                           inner);
     });
   }
   context.for_each(panels.size() * parts, [&](std::size_t task, Context& inner) {

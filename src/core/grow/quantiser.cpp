@@ -26,8 +26,10 @@ COSTBOOST_INLINE Magnitudes measure(const Gradient* gradients, std::size_t count
     g = at_least(g, bit_cast<std::int32_t>(magnitude(gradients[i].g)));
     h = at_least(h, bit_cast<std::int32_t>(magnitude(gradients[i].h)));
   }
-  return {{lane_sum(count, [=](std::size_t i) COSTBOOST_INLINE_LAMBDA { return magnitude(gradients[i].g); }),
-           lane_sum(count, [=](std::size_t i) COSTBOOST_INLINE_LAMBDA { return magnitude(gradients[i].h); })},
+  return {{lane_sum(count, [=](std::size_t i)
+                               COSTBOOST_INLINE_LAMBDA { return magnitude(gradients[i].g); }),
+           lane_sum(count, [=](std::size_t i)
+                               COSTBOOST_INLINE_LAMBDA { return magnitude(gradients[i].h); })},
           {bit_cast<float>(g), bit_cast<float>(h)}};
 }
 
@@ -101,7 +103,8 @@ Quantiser::Quantiser(const Gradient* gradients, std::size_t rows, bool allow_nar
   };
   for (const Magnitudes& block : context.map_ranges(rows, kBlockRows, measure_block)) {
     all.total += block.total;
-    all.largest = {std::max(all.largest.g, block.largest.g), std::max(all.largest.h, block.largest.h)};
+    all.largest = {std::max(all.largest.g, block.largest.g),
+                   std::max(all.largest.h, block.largest.h)};
   }
   constexpr double kLargestFloat = std::numeric_limits<float>::max();
   if (!(all.total.g * all.total.g < kLargestFloat && all.total.h < kLargestFloat)) {
@@ -129,7 +132,8 @@ void Quantiser::unpack(const std::int64_t* packed, std::size_t count, Sums* out,
 Sums Quantiser::sum(const Gradient* gradients, const Row* rows, std::size_t count) const {
   Sums total{};
   if (!narrow_) {
-    for (std::size_t i = 0; i < count; ++i) total += Sums{gradients[rows[i]].g, gradients[rows[i]].h};
+    for (std::size_t i = 0; i < count; ++i)
+      total += Sums{gradients[rows[i]].g, gradients[rows[i]].h};
     return total;
   }
   for (std::size_t begin = 0; begin < count; begin += kNarrowRows) {

@@ -1,9 +1,9 @@
 // Rounds one tree's gradients to whole multiples of a quantum, so that their sums are exact and
 // cannot depend on how rows are shared among threads.
 //
-// The narrow form packs both into one 64-bit integer with 18 bits each, so a histogram update is one
-// add. It is used only where that resolves nearly every row. Skewed weights, heavy tails and rare
-// events get the wide form, whose quantum is 2^-51 of the gradients' absolute sum.
+// The narrow form packs both into one 64-bit integer with 18 bits each, so a histogram update is
+// one add. It is used only where that resolves nearly every row. Skewed weights, heavy tails and
+// rare events get the wide form, whose quantum is 2^-51 of the gradients' absolute sum.
 #pragma once
 
 #include "core/base/context.h"

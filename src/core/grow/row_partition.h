@@ -1,8 +1,9 @@
 // Tracks which rows are in which node.
 //
 // The rows are cut into shards that fit a core's cache. Each shard keeps its row numbers grouped by
-// node, ascending within a node, so shards are partitioned independently and in place. Rows that were
-// not drawn for the tree, or are held out, travel alongside, which keeps their margins current.
+// node, ascending within a node, so shards are partitioned independently and in place. Rows that
+// were not drawn for the tree, or are held out, travel alongside, which keeps their margins
+// current.
 #pragma once
 
 #include "core/base/buffer.h"
@@ -56,7 +57,9 @@ class RowPartition {
     context.for_each(shards_, [&](std::size_t index, Context& inner) {
       for (std::size_t kind = 0; kind < 2; ++kind) {
         const Range range = parent[index][kind];
-        const std::size_t middle = range.begin + partition_in_order(order_.data() + range.begin, range.size(), spare(inner), goes_left);
+        const std::size_t middle =
+            range.begin +
+            partition_in_order(order_.data() + range.begin, range.size(), spare(inner), goes_left);
         left[index][kind] = {range.begin, middle};
         right[index][kind] = {middle, range.end};
       }

@@ -14,7 +14,8 @@ enum Stream : std::uint64_t { kRows, kTreeColumns, kLevelColumns, kNodes };
 FeatureMask thin(FeatureMask mask, float rate, Seed seed) {
   if (rate >= 1) return mask;
   auto unseen = static_cast<std::size_t>(std::count(mask.begin(), mask.end(), 1));
-  auto wanted = std::max<std::size_t>(1, static_cast<std::size_t>(rate * static_cast<float>(unseen)));
+  auto wanted =
+      std::max<std::size_t>(1, static_cast<std::size_t>(rate * static_cast<float>(unseen)));
   for (std::size_t feature = 0; feature < mask.size(); ++feature) {
     if (mask[feature] == 0) continue;
     mask[feature] = seed.below(feature, unseen--) < wanted ? 1 : 0;
@@ -30,7 +31,8 @@ Sampler::Sampler(const TreeParams& params, const std::uint8_t* in_training, std:
     : params_(params),
       in_training_(in_training),
       seed_(seed),
-      tree_features_(thin(FeatureMask(features, 1), params.colsample_bytree, seed.child(kTreeColumns))) {}
+      tree_features_(
+          thin(FeatureMask(features, 1), params.colsample_bytree, seed.child(kTreeColumns))) {}
 
 std::size_t Sampler::draw_rows(Range rows, Row* out, Row* spare) const {
   std::iota(out, out + rows.size(), static_cast<Row>(rows.begin));
@@ -45,7 +47,8 @@ std::size_t Sampler::draw_rows(Range rows, Row* out, Row* spare) const {
 
 FeatureMask Sampler::node_features(std::size_t depth, Seed node) const {
   const Seed level = seed_.child(kLevelColumns).child(depth);
-  return thin(thin(tree_features_, params_.colsample_bylevel, level), params_.colsample_bynode, node);
+  return thin(thin(tree_features_, params_.colsample_bylevel, level), params_.colsample_bynode,
+              node);
 }
 
 Seed Sampler::root() const { return seed_.child(kNodes); }

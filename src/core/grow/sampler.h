@@ -14,7 +14,8 @@ using FeatureMask = std::vector<std::uint8_t>;
 class Sampler {
  public:
   // `in_training` flags the rows that may be drawn; null stands for all.
-  Sampler(const TreeParams& params, const std::uint8_t* in_training, std::size_t features, Seed seed);
+  Sampler(const TreeParams& params, const std::uint8_t* in_training, std::size_t features,
+          Seed seed);
 
   // Writes the rows of `rows` to `out`, the drawn ones first, and returns how many were drawn.
   // `spare` has room for all of them.

@@ -89,7 +89,8 @@ void SplitSearch::categorical(std::size_t feature, const Sums* cumulative, std::
 
   std::vector<std::pair<float, std::int32_t>> order(levels);
   for (std::size_t level = 0; level < levels; ++level) {
-    order[level] = {node_weight(level_sums(level), params_.penalty), static_cast<std::int32_t>(level)};
+    order[level] = {node_weight(level_sums(level), params_.penalty),
+                    static_cast<std::int32_t>(level)};
   }
   std::sort(order.begin(), order.end());
   // The low-weight levels go right, so highest[i] sums the i + 1 levels that would go left.

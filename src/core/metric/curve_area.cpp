@@ -31,7 +31,8 @@ Curve trace(const Scored& scored, std::size_t output, Segment segment) {
   std::vector<RankedCase> cases(scored.predictions.rows);
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const float label = scored.targets.labels[i];
-    const float share = scored.outputs == 1 ? label : static_cast<float>(label == static_cast<float>(output));
+    const float share =
+        scored.outputs == 1 ? label : static_cast<float>(label == static_cast<float>(output));
     const float weight = scored.targets.weights[i];
     cases[i] = {scored.predictions[output][i], share * weight, (1 - share) * weight};
   }
@@ -50,7 +51,8 @@ Curve trace(const Scored& scored, std::size_t output, Segment segment) {
 
 template <class Segment>
 std::vector<Curve> trace_outputs(const Scored& scored, Context& context, Segment segment) {
-  return context.map_ranges(scored.outputs, 1, [&](Range output) { return trace(scored, output.begin, segment); });
+  return context.map_ranges(scored.outputs, 1,
+                            [&](Range output) { return trace(scored, output.begin, segment); });
 }
 
 double trapezoid(const Counts& from, const Counts& to) {

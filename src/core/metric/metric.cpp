@@ -23,15 +23,17 @@ COSTBOOST_INLINE double weighted_sum(Scored scored, Range rows, Loss loss) {
 
 template <class Loss>
 double mean_loss(const Scored& scored, Context& context, Loss loss) {
-  const std::vector<double> sums = context.map_ranges(scored.predictions.rows, kBlockRows, [&](Range rows) {
-    return vectorised<weighted_sum<Loss>>(context.isa(), scored, rows, loss);
-  });
+  const std::vector<double> sums =
+      context.map_ranges(scored.predictions.rows, kBlockRows, [&](Range rows) {
+        return vectorised<weighted_sum<Loss>>(context.isa(), scored, rows, loss);
+      });
   return std::accumulate(sums.begin(), sums.end(), 0.0) / scored.total_weight;
 }
 
 template <class Loss>
 Metric mean_of(Loss loss) {
-  return [loss](const Scored& scored, Context& context) { return mean_loss(scored, context, loss); };
+  return
+      [loss](const Scored& scored, Context& context) { return mean_loss(scored, context, loss); };
 }
 
 struct Squared {
@@ -84,7 +86,9 @@ struct WrongClass {
 
 Metric make_metric(const std::string& name, float cut) {
   if (name == "rmse") {
-    return [](const Scored& scored, Context& context) { return std::sqrt(mean_loss(scored, context, Squared{})); };
+    return [](const Scored& scored, Context& context) {
+      return std::sqrt(mean_loss(scored, context, Squared{}));
+    };
   }
   if (name == "mae") return mean_of(Absolute{});
   if (name == "logloss") return mean_of(LogLoss{});

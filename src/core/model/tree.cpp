@@ -26,8 +26,9 @@ void validate(const Tree& tree, std::size_t features) {
     next_child += 2;
     require(static_cast<std::size_t>(node.feature) < features, "a split uses an unknown feature");
     require(!std::isnan(node.threshold), "a threshold is not a number");
-    require(std::all_of(node.categories.begin(), node.categories.end(),
-                        [](std::int32_t level) { return static_cast<std::size_t>(level) < kMostLevels; }),
+    require(std::all_of(
+                node.categories.begin(), node.categories.end(),
+                [](std::int32_t level) { return static_cast<std::size_t>(level) < kMostLevels; }),
             "a split lists an impossible level");
   }
 }

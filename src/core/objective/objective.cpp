@@ -16,7 +16,8 @@ class Custom : public Objective {
     throw Error("A custom objective's gradients must be supplied for every round.");
   }
 
-  std::vector<float> base_score(Targets /*targets*/, std::size_t /*rows*/, bool /*reweighted*/) const override {
+  std::vector<float> base_score(Targets /*targets*/, std::size_t /*rows*/,
+                                bool /*reweighted*/) const override {
     std::vector<float> scores(outputs_, 0.5F);
     return scores;
   }
@@ -31,7 +32,8 @@ std::vector<float> start_margins(const Objective& objective, const std::vector<f
                                  std::size_t rows) {
   std::vector<float> margins;
   margins.reserve(rows * base_score.size());
-  for (const float score : base_score) margins.insert(margins.end(), rows, objective.start_margin(score));
+  for (const float score : base_score)
+    margins.insert(margins.end(), rows, objective.start_margin(score));
   return margins;
 }
 

@@ -41,7 +41,8 @@ class Objective {
 
   // The default `base_score` of each output. `reweighted` tells that the weights include a
   // `scale_pos_weight`, for which xgboost takes one Newton step instead of the mean.
-  virtual std::vector<float> base_score(Targets targets, std::size_t rows, bool reweighted) const = 0;
+  virtual std::vector<float> base_score(Targets targets, std::size_t rows,
+                                        bool reweighted) const = 0;
 
   // The margin that a `base_score` stands for.
   virtual float start_margin(float base_score) const { return base_score; }

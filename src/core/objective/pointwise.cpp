@@ -15,9 +15,7 @@ struct SquaredError {
 };
 
 struct Logistic {
-  static COSTBOOST_INLINE float predict(float margin) {
-    return 1 / (vector_exp(-margin) + 1);
-  }
+  static COSTBOOST_INLINE float predict(float margin) { return 1 / (vector_exp(-margin) + 1); }
   static COSTBOOST_INLINE float hessian(float p) { return at_least(p * (1 - p), 1e-16F); }
   static float link(float p) {
     const float inside = at_most(at_least(p, 1e-6F), 1 - 1e-6F);
@@ -54,9 +52,12 @@ class Pointwise : public Objective {
 
   std::vector<float> base_score(Targets targets, std::size_t rows, bool reweighted) const override {
     const double total = lane_sum(rows, [=](std::size_t i) { return targets.weights[i]; });
-    const double mean = lane_sum(rows, [=](std::size_t i) {
-                          return static_cast<double>(targets.weights[i]) * targets.labels[i];
-                        }) / total;
+    const double mean =
+        lane_sum(rows,
+                 [=](std::size_t i) {
+                   return static_cast<double>(targets.weights[i]) * targets.labels[i];
+                 }) /
+        total;
     if (!reweighted) return {static_cast<float>(mean)};
     const float at_zero = Loss::predict(0);
     return {Loss::predict(static_cast<float>((mean - at_zero) / Loss::hessian(at_zero)))};
@@ -67,7 +68,9 @@ class Pointwise : public Objective {
 
 }  // namespace
 
-std::unique_ptr<Objective> make_squared_error() { return std::make_unique<Pointwise<SquaredError>>(); }
+std::unique_ptr<Objective> make_squared_error() {
+  return std::make_unique<Pointwise<SquaredError>>();
+}
 
 std::unique_ptr<Objective> make_logistic() { return std::make_unique<Pointwise<Logistic>>(); }
 

@@ -13,7 +13,8 @@ namespace {
 
 // Calls emit(class, row, probability). `keep(class, row)` is a place to park a float until then.
 template <class Keep, class Emit>
-COSTBOOST_INLINE void softmax(Columns<const float> margins, std::size_t classes, Keep keep, Emit emit) {
+COSTBOOST_INLINE void softmax(Columns<const float> margins, std::size_t classes, Keep keep,
+                              Emit emit) {
   std::array<float, Objective::kBlockRows> highest;
   std::array<double, Objective::kBlockRows> total;
   const std::size_t rows = margins.rows;
@@ -45,11 +46,13 @@ COSTBOOST_INLINE void predict_all(Columns<float> values, std::size_t classes) {
 COSTBOOST_INLINE void differentiate(Columns<const float> margins, std::size_t classes,
                                     Targets targets, Columns<Gradient> out) {
   softmax(
-      margins, classes, [=](std::size_t k, std::size_t i) COSTBOOST_INLINE_LAMBDA { return &out[k][i].g; },
+      margins, classes,
+      [=](std::size_t k, std::size_t i) COSTBOOST_INLINE_LAMBDA { return &out[k][i].g; },
       [=](std::size_t k, std::size_t i, float p) COSTBOOST_INLINE_LAMBDA {
         const float weight = targets.weights[i];
         const float hit = targets.labels[i] == static_cast<float>(k) ? 1 : 0;
-        out[k][i] = {(p - hit) * weight, at_least(2 * p * (1 - p) * weight, weight > 0 ? 1e-16F : 0)};
+        out[k][i] = {(p - hit) * weight,
+                     at_least(2 * p * (1 - p) * weight, weight > 0 ? 1e-16F : 0)};
       });
 }
 
@@ -69,14 +72,16 @@ class Softmax : public Objective {
   }
 
   // Centred log shares.
-  std::vector<float> base_score(Targets targets, std::size_t rows, bool /*reweighted*/) const override {
+  std::vector<float> base_score(Targets targets, std::size_t rows,
+                                bool /*reweighted*/) const override {
     std::vector<double> shares(classes_, 0.0);
     for (std::size_t i = 0; i < rows; ++i) {
       shares.at(static_cast<std::size_t>(targets.labels[i])) += targets.weights[i];
     }
     const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
     for (double& share : shares) share = std::log(share / total + 1e-6);
-    const double centre = std::accumulate(shares.begin(), shares.end(), 0.0) / static_cast<double>(classes_);
+    const double centre =
+        std::accumulate(shares.begin(), shares.end(), 0.0) / static_cast<double>(classes_);
     std::vector<float> scores(classes_);
     for (std::size_t k = 0; k < classes_; ++k) scores[k] = static_cast<float>(shares[k] - centre);
     return scores;
@@ -88,6 +93,8 @@ class Softmax : public Objective {
 
 }  // namespace
 
-std::unique_ptr<Objective> make_softmax(std::size_t classes) { return std::make_unique<Softmax>(classes); }
+std::unique_ptr<Objective> make_softmax(std::size_t classes) {
+  return std::make_unique<Softmax>(classes);
+}
 
 }  // namespace costboost

@@ -7,11 +7,13 @@
 
 namespace costboost {
 
-Predictor::Predictor(const Tree* trees, std::size_t count, std::size_t outputs) : outputs_(outputs) {
+Predictor::Predictor(const Tree* trees, std::size_t count, std::size_t outputs)
+    : outputs_(outputs) {
   std::unordered_map<std::size_t, std::size_t> slot_of;
   const auto slot_offset = [&](const Node& node) {
     const Slot slot{static_cast<std::size_t>(node.feature), !node.default_left};
-    const auto found = slot_of.try_emplace(2 * slot.feature + (slot.missing_right ? 1 : 0), slots_.size());
+    const auto found =
+        slot_of.try_emplace(2 * slot.feature + (slot.missing_right ? 1 : 0), slots_.size());
     if (found.second) slots_.push_back(slot);
     return static_cast<std::uint32_t>(found.first->second * kBlockRows);
   };
@@ -25,7 +27,8 @@ Predictor::Predictor(const Tree* trees, std::size_t count, std::size_t outputs) 
       if (node.leaf()) {
         steps_.push_back({kMissing, 0, self});
       } else {
-        steps_.push_back({node.threshold, slot_offset(node), start.root + static_cast<std::uint32_t>(node.left)});
+        steps_.push_back({node.threshold, slot_offset(node),
+                          start.root + static_cast<std::uint32_t>(node.left)});
         depths.insert(depths.end(), 2, start.depth + 1);
         for (const std::int32_t level : node.categories) {
           const std::size_t position = levels.begin + static_cast<std::size_t>(level);
@@ -46,7 +49,8 @@ void Predictor::fill_slots(const Table& table, Range rows, double* block) const 
   for (const Slot& slot : slots_) {
     table.read(slot.feature, rows, block);
     if (slot.missing_right) {
-      for (std::size_t i = 0; i < rows.size(); ++i) block[i] = std::isnan(block[i]) ? kInfinity : block[i];
+      for (std::size_t i = 0; i < rows.size(); ++i)
+        block[i] = std::isnan(block[i]) ? kInfinity : block[i];
     }
     block += kBlockRows;
   }
@@ -69,7 +73,8 @@ void Predictor::add_tree(const TreeStart& tree, const double* block, std::size_t
         const Range levels = levels_[at[i]];
         if (levels.size() > 0) {
           const bool listed = x >= 0 && x < static_cast<double>(levels.size());
-          right = listed ? level_right_[levels.begin + static_cast<std::size_t>(x)] : x == kInfinity;
+          right =
+              listed ? level_right_[levels.begin + static_cast<std::size_t>(x)] : x == kInfinity;
         }
       }
       const std::uint32_t next = step.left + static_cast<std::uint32_t>(right);
@@ -80,7 +85,8 @@ void Predictor::add_tree(const TreeStart& tree, const double* block, std::size_t
   for (std::size_t i = 0; i < rows; ++i) margins[i] += values_[at[i]];
 }
 
-void Predictor::add_margins(const Table& table, Range trees, float* margins, Context& context) const {
+void Predictor::add_margins(const Table& table, Range trees, float* margins,
+                            Context& context) const {
   constexpr std::size_t kTaskRows = 16 * kBlockRows;
   std::vector<Buffer<double>> blocks(context.workers());
   context.for_ranges(table.rows(), kTaskRows, [&](Range task, Context& inner) {

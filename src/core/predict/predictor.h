@@ -26,8 +26,8 @@ class Predictor {
  private:
   static constexpr std::size_t kBlockRows = 64;
 
-  // A row moves to `left + (x >= threshold)`. NaN therefore goes left, and a slot that sends missing
-  // values right holds them as +Inf. A leaf is its own left child, with a NaN threshold.
+  // A row moves to `left + (x >= threshold)`. NaN therefore goes left, and a slot that sends
+  // missing values right holds them as +Inf. A leaf is its own left child, with a NaN threshold.
   struct Step {
     double threshold;
     std::uint32_t slot_offset;

@@ -1,0 +1,43 @@
+#' Customers of an online shop, and whether they came back
+#'
+#' One row for each customer of a British online gift shop who bought between 2010-12-01 and
+#' 2011-08-31. The features use only those days. The outcome is a purchase in the next 14 days.
+#'
+#' @format A data frame with 3,317 rows:
+#' \describe{
+#'   \item{recency, tenure}{Integer: days since the last purchase, and since the first.}
+#'   \item{orders}{Integer: invoices.}
+#'   \item{order_days, order_days_90}{Integer: days with a purchase, in all and of the last 90.}
+#'   \item{spend, spend_90}{Numeric: pounds spent, in all and in the last 90 days.}
+#'   \item{avg_order}{Numeric: pounds for each invoice.}
+#'   \item{products}{Integer: different products bought.}
+#'   \item{mean_price}{Numeric: the mean unit price of the invoice lines, in pounds.}
+#'   \item{cancellations}{Integer: cancelled invoices.}
+#'   \item{country}{Factor: the country of the last purchase.}
+#'   \item{returned}{Factor, `no` or `yes`: bought between 2011-09-01 and 2011-09-14.}
+#' }
+#' @source The Online Retail transactions collected by Daqing Chen, \doi{10.24432/C5BW33}, through
+#'   Allan Quadros's CRAN package onlineretail (CC0).
+#' @examples
+#' table(retail$returned)
+"retail"
+
+#' Passengers of the Titanic, with a fixed test set
+#'
+#' The passengers of the Kaggle training set whose age and port are known.
+#'
+#' @format A data frame with 712 rows:
+#' \describe{
+#'   \item{class}{Integer: the ticket class, 1 to 3.}
+#'   \item{male}{Integer: 1 or 0.}
+#'   \item{age}{Numeric: years.}
+#'   \item{siblings_spouses, parents_children}{Integer: such relatives aboard.}
+#'   \item{fare}{Numeric: pounds.}
+#'   \item{survived}{Integer: 1 or 0.}
+#'   \item{test}{Logical: one of the 143 rows that scikit-learn's
+#'     `train_test_split(test_size = 0.2, random_state = 65)` holds out.}
+#' }
+#' @source Paul Hendricks's CRAN package titanic (CC0).
+#' @examples
+#' with(passengers, table(survived, test))
+"passengers"

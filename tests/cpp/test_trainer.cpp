@@ -1,0 +1,58 @@
+#include "fixtures.h"
+
+#include "core/boost/trainer.h"
+
+namespace costboost {
+namespace {
+
+// Every score, threshold and value of a short run.
+std::vector<double> train(const MixedData& data, bool exact, std::size_t folds,
+                          const Resources& resources) {
+  Dataset dataset{data.table(), {}, {}, {}};
+  const std::size_t rows = dataset.table.rows();
+  std::vector<FitPlan> plans(folds, FitPlan{{0, std::vector<Row>()}, {RowSet{}}});
+  for (Row row = 0; row < rows; ++row) {
+    dataset.labels.push_back(uniform(Seed(5), row) * 2 < data.at(row, 0) + data.at(row, 1) ? 1 : 0);
+    for (std::size_t fold = 0; fold < folds; ++fold) {
+      if (row % 5 != fold) plans[fold].training.rows->push_back(row);
+    }
+  }
+  BoostParams params;
+  params.exact = exact;
+  params.max_bin = 256;
+  params.objective = "binary:logistic";
+  params.metrics = {{"logloss", 0}, {"auc", 0}};
+  params.tree.penalty = {1, 0.1F, 1, 0};
+  params.tree.eta = 0.3F;
+  params.tree.max_depth = 7;
+  params.tree.subsample = 0.8;
+  params.tree.colsample_bytree = 0.8F;
+  params.tree.colsample_bynode = 0.8F;
+
+  Trainer trainer({dataset}, params, plans, resources);
+  std::vector<double> trace = trainer.advance(2, {});
+  for (const Fit& fit : trainer.fits()) {
+    for (const Tree& tree : fit.trees()) {
+      validate(tree, dataset.table.columns());
+      for (const Node& node : tree)
+        trace.insert(trace.end(), {node.threshold, node.value, node.gain});
+    }
+  }
+  return trace;
+}
+
+}  // namespace
+
+TEST_CASE("any number of threads and any instruction set give the same bits") {
+  const MixedData data(9000, 18, 4);
+  for (const bool exact : {false, true}) {
+    for (const std::size_t folds : {1U, 3U}) {
+      const std::vector<double> plain = train(data, exact, folds, with_threads(1, Isa::kBaseline));
+      CHECK(plain.size() > 300);
+      CHECK((train(data, exact, folds, with_threads(3, Isa::kAvx2)) == plain));
+      CHECK((train(data, exact, folds, with_threads(16, Isa::kAvx512)) == plain));
+    }
+  }
+}
+
+}  // namespace costboost

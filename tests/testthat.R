@@ -1,0 +1,4 @@
+library(testthat)
+library(costboost)
+
+test_check("costboost")

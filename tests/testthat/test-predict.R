@@ -1,0 +1,98 @@
+data <- sample_data(missing = 0.05)
+booster <- boost(data$x, data$binary, objective = "binary:logistic")
+expected <- predict(booster, data$x)
+on_frame <- boost(data$frame, data$number, nrounds = 20)
+
+test_that("blocks of rows take the path that one row walked by hand takes", {
+  nodes <- on_frame$model$nodes
+  starts <- cumsum(c(0, head(nodes$tree_size, -1)))
+  listed <- split(nodes$categories, factor(rep(seq_along(nodes$left), nodes$category_count), seq_along(nodes$left)))
+  walk <- function(start, row) {
+    at <- start + 1
+    while (nodes$left[at] >= 0) {
+      x <- row[nodes$feature[at] + 1]
+      right <- if (nodes$category_count[at] > 0) (x - 1) %in% listed[[at]] else x >= nodes$threshold[at]
+      at <- start + nodes$left[at] + 1 + if (is.na(x)) !nodes$default_left[at] else right
+    }
+    nodes$value[at]
+  }
+  by_hand <- apply(data.matrix(data$frame), 1, function(row) sum(vapply(starts, walk, 0, row)))
+  expect_gt(sum(nodes$category_count), 0)
+  expect_equal(predict(on_frame, data$frame), unname(by_hand) + on_frame$model$base_score, tolerance = 1e-5)
+})
+
+test_that("columns are matched by name", {
+  expect_identical(predict(booster, data$x[, 7:1]), expected)
+  expect_identical(predict(booster, as_sparse(data$x[, 7:1])), expected)
+  expect_identical(predict(booster, xgb.DMatrix(data$x[, 7:1])), expected)
+  expect_identical(predict(booster, data.frame(notes = I(as.list(1:300)), data$x)), expected)
+  expect_identical(predict(booster, unname(data$x)), expected)
+  expect_refusal(predict(booster, data$x[, -2]), "lacks 1 column of the model: \"count\"")
+  expect_refusal(predict(booster, unname(data$x[, -2])), "6 columns, but the model has 7")
+})
+
+test_that("any name is kept unchanged", {
+  x <- data$x
+  colnames(x) <- c("a,b", "[c]", "d e", "{f}", "\u00e9", "", "")
+  odd <- boost(x, data$binary, objective = "binary:logistic")
+  expect_identical(odd$feature_names, colnames(x))
+  expect_identical(predict(odd, x[, c(6, 7, 5:1)]), expected)
+})
+
+test_that("one row as a vector, and no rows, are scored", {
+  expect_identical(predict(booster, rev(data$x[5, ])), expected[5])
+  expect_identical(predict(booster, data$x[0, ]), numeric())
+  expect_identical(predict(on_frame, data$frame[0, ]), numeric())
+})
+
+test_that("levels are matched by text, and new ones are missing and reported", {
+  rows <- data$frame$group != "a"
+  new <- droplevels(data$frame[rows, ])
+  new$size <- as.character(new$size)
+  expect_identical(unname(predict(on_frame, new)), predict(on_frame, data$frame)[rows])
+  expect_warning(
+    unseen <- predict(on_frame, transform(data$frame, group = "z")), "group.*\"z\"",
+    class = "costboost_new_level"
+  )
+  expect_identical(unseen, predict(on_frame, transform(data$frame, group = NA)))
+  expect_refusal(predict(on_frame, data.matrix(data$frame)), "\"group\" of `newdata` holds numbers")
+  expect_refusal(predict(on_frame, transform(data$frame, count = "2")), "\"count\" of `newdata` holds text")
+})
+
+test_that("rounds can be chosen in both spellings", {
+  short <- predict(boost(data$x, data$binary, objective = "binary:logistic", nrounds = 2), data$x)
+  expect_identical(predict(booster, data$x, iterationrange = c(1, 2)), short)
+  expect_identical(predict(booster, data$x, ntreelimit = 2), short)
+  rest <- predict(booster, data$x, iterationrange = c(3, 5), base_margin = qlogis(short))
+  expect_equal(rest, expected, tolerance = 1e-6)
+  expect_refusal(predict(booster, data$x, iterationrange = c(1, 6)), "at most 5")
+  expect_refusal(predict(booster, data$x, output_margin = TRUE), "Did you mean `outputmargin`")
+})
+
+test_that("shapes and row names are xgboost's", {
+  x <- data$x[1:2, ]
+  rownames(x) <- c("p", "q")
+  expect_named(predict(booster, x), c("p", "q"))
+  expect_identical(dim(predict(booster, x, strict_shape = TRUE)), 2:1)
+  classes <- boost(data$x, data$class, objective = "multi:softprob", num_class = 3)
+  prob <- predict(classes, x)
+  expect_identical(dimnames(prob), list(c("p", "q"), NULL))
+  expect_identical(predict(classes, x, reshape = TRUE), prob)
+  expect_identical(predict(classes, x, reshape = FALSE), c(prob[1, ], prob[2, ]))
+  expect_identical(predict(classes, x, avoid_transpose = TRUE), t(prob))
+  likeliest <- boost(data$x, data$class, objective = "multi:softmax", num_class = 3)
+  expect_identical(predict(likeliest, x), apply(prob, 1, which.max) - 1)
+})
+
+test_that("a damaged booster is refused", {
+  damage <- function(column, value) {
+    booster$model$nodes[[column]][1] <- value
+    booster
+  }
+  expect_refusal(predict(damage("left", 0L), data$x), "damaged")
+  expect_refusal(predict(damage("feature", 7L), data$x), "damaged")
+  expect_refusal(predict(damage("tree_size", .Machine$integer.max), data$x), "damaged")
+  expect_refusal(predict(damage("category_count", -1L), data$x), "damaged")
+  booster$format <- 99L
+  expect_refusal(predict(booster, data$x), "newer costboost")
+})
