@@ -3,6 +3,7 @@
 
 #include "core/base/types.h"
 
+#include <algorithm>
 #include <memory>
 #include <new>
 #include <type_traits>
@@ -25,7 +26,7 @@ class Buffer {
   void reserve(std::size_t size) {
     if (data_ && size <= capacity_) return;
     data_.reset();
-    const std::size_t bytes = size * sizeof(T);
+    const std::size_t bytes = std::max<std::size_t>(size, 1) * sizeof(T);
     const bool huge = bytes >= kHugePage;
     const std::align_val_t alignment{huge ? kHugePage : kCacheLine};
     data_ = Pointer(static_cast<T*>(::operator new(bytes, alignment)), Free{alignment});

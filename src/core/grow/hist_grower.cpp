@@ -60,7 +60,8 @@ void search_feature(const BinnedMatrix& matrix, std::size_t index, const HistNod
 void set_threshold(const BinnedMatrix& matrix, Split& split) {
   const Bins& bins = matrix.features()[split.feature].bins;
   if (bins.categorical) return;
-  split.threshold = split.position <= bins.cuts.size() ? bins.cuts[split.position - 1] : kInfinity;
+  split.threshold = kInfinity;
+  if (split.position <= bins.cuts.size()) split.threshold = bins.cuts[split.position - 1];
   // xgboost reads an absent sparse entry as missing; this makes it score the model as we do.
   if (matrix.sparse() && !bins.has_missing) split.default_left = 0 < split.threshold;
 }

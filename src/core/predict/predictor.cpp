@@ -49,8 +49,8 @@ void Predictor::fill_slots(const Table& table, Range rows, double* block) const 
   for (const Slot& slot : slots_) {
     table.read(slot.feature, rows, block);
     if (slot.missing_right) {
-      for (std::size_t i = 0; i < rows.size(); ++i)
-        block[i] = std::isnan(block[i]) ? kInfinity : block[i];
+      std::replace_if(
+          block, block + rows.size(), [](double x) { return std::isnan(x); }, kInfinity);
     }
     block += kBlockRows;
   }
