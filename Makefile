@@ -5,7 +5,6 @@ CPP_FILES := $(filter-out src/RcppExports.cpp, \
 .PHONY: demo test install docs format lint check clean
 
 demo: install
-	Rscript tools/setup.R ggplot2
 	Rscript tools/demo.R
 
 test: install

@@ -13,6 +13,26 @@ integer64_values <- function(stored) {
     .Call(`_costboost_integer64_values`, stored)
 }
 
+best_actions <- function(prob, cells, capacities, resources) {
+    .Call(`_costboost_best_actions`, prob, cells, capacities, resources)
+}
+
+expected_profits <- function(prob, cells) {
+    .Call(`_costboost_expected_profits`, prob, cells)
+}
+
+realised_profits <- function(outcome, cells) {
+    .Call(`_costboost_realised_profits`, outcome, cells)
+}
+
+score_blocks <- function(score, value, monotone) {
+    .Call(`_costboost_score_blocks`, score, value, monotone)
+}
+
+logistic_line <- function(logit, target) {
+    .Call(`_costboost_logistic_line`, logit, target)
+}
+
 model_compile <- function(model) {
     .Call(`_costboost_model_compile`, model)
 }

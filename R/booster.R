@@ -17,6 +17,17 @@ new_booster <- function(model, schema, fields) {
   )
 }
 
+#' @param found,current The format of a stored model, and the one that this version writes.
+#' @noRd
+check_format <- function(found, current) {
+  if (!identical(found, current)) {
+    fail(c(
+      "The model is in format {describe(found)}, but this costboost reads format {current}.",
+      i = "It is damaged, or was made by a newer costboost."
+    ))
+  }
+}
+
 #' The engine's form of a booster's model
 #'
 #' The last few are kept, so that scoring row by row does not pay for the layout each time.
@@ -24,12 +35,7 @@ new_booster <- function(model, schema, fields) {
 #' @param booster A booster.
 #' @noRd
 compiled_model <- function(booster) {
-  if (!identical(booster$format, booster_format)) {
-    fail(c(
-      "The model is in format {describe(booster$format)}, but this costboost reads format {booster_format}.",
-      i = "It is damaged, or was made by a newer costboost."
-    ))
-  }
+  check_format(booster$format, booster_format)
   for (entry in the$compiled) {
     if (identical(entry$model, booster$model)) {
       return(entry$pointer)

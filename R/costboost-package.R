@@ -17,7 +17,7 @@
 #' @keywords internal
 #' @useDynLib costboost, .registration = TRUE
 #' @importFrom Rcpp sourceCpp
-#' @importFrom rlang %||%
+#' @importFrom rlang %||% .data
 "_PACKAGE"
 
 # State of this R process.

@@ -99,13 +99,21 @@ out_of_fold <- function(run, round) {
   values <- matrix(NA_real_, nrow(data), run$params$num_class)
   for (fit in seq_along(run$plans)) {
     rows <- run$plans[[fit]]$evaluations$test$rows
-    held_out <- data[rows, ]
-    values[rows, ] <- with_engine(model_predict(
-      model_compile(trained_model(run, fit)), held_out$features, held_out$base_margin, 1L, round,
-      TRUE, engine_resources(run$params$nthread)
-    ))
+    values[rows, ] <- fit_predictor(run, fit)(data[rows, ], round)
   }
   shape_predictions(as.vector(values), run$params$num_class, run$params$objective == "multi:softmax")
+}
+
+#' A function of `(dmatrix, round)` that gives the predictions of one of a run's models
+#' @inheritParams out_of_fold
+#' @param fit Whole number: which model.
+#' @noRd
+fit_predictor <- function(run, fit) {
+  model <- with_engine(model_compile(trained_model(run, fit)))
+  resources <- engine_resources(run$params$nthread)
+  function(dmatrix, round) {
+    with_engine(model_predict(model, dmatrix$features, dmatrix$base_margin, 1L, round, TRUE, resources))
+  }
 }
 
 #' @export

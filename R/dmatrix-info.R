@@ -88,7 +88,7 @@ as_weight <- function(weight, rows) {
   weight <- as_numbers(per_row(weight, rows, "weight"), "weight")
   check_rows(
     weight < 0, weight, "`weight`", "negative",
-    "A weight says how much a row counts. Gains and losses belong in the metric that scores the decisions."
+    "A weight says how much a row counts. State gains and losses with payoff()."
   )
   weight
 }

@@ -169,14 +169,11 @@ locate <- function(index, count, arg, names = NULL) {
 #' @param rows Integer vector of positions.
 #' @noRd
 slice_fields <- function(dmatrix, rows) {
-  take <- function(value) {
-    if (length(dim(value)) == 2L) value[rows, , drop = FALSE] else value[rows]
-  }
-  fields <- lapply(mget(row_fields, dmatrix, ifnotfound = list(NULL)), take)
+  fields <- lapply(mget(row_fields, dmatrix, ifnotfound = list(NULL)), take_rows, rows)
   slice <- new_dmatrix(c(fields, list(label_levels = dmatrix$label_levels)))
   for (name in setdiff(names(attributes(dmatrix)), "class")) {
     value <- attr(dmatrix, name)
-    attr(slice, name) <- if (NROW(value) == nrow(dmatrix)) take(value) else value
+    attr(slice, name) <- if (NROW(value) == nrow(dmatrix)) take_rows(value, rows) else value
   }
   slice
 }

@@ -155,6 +155,12 @@ check_feature_names <- function(names, arg) {
   }
 }
 
+#' Some rows of a vector, matrix or data frame
+#' @param x Object with a value or row for each row.
+#' @param rows Integer or logical vector.
+#' @noRd
+take_rows <- function(x, rows) if (length(dim(x)) == 2L) x[rows, , drop = FALSE] else x[rows]
+
 #' Some rows and columns of the features
 #' @param features List from `as_features()`.
 #' @param rows,columns Integer vectors of positions.

@@ -14,10 +14,32 @@ settle_folds <- function(task, data, nfold, stratified, folds, train_folds) {
   classifies <- objective_facts(task$params$objective)$classifies
   stratified <- if (identical(stratified, "auto")) classifies else check_flag(stratified, "stratified")
   strata <- if (stratified && !is.null(data$label)) label_strata(data$label, max(task$params$num_class, 10L))
-  if (!is.null(task$params$seed)) {
-    withr::local_seed(task$params$seed, .rng_kind = "default", .rng_sample_kind = "default")
+  with_task_seed(task, draw_folds(nrow(data), nfold, strata))
+}
+
+#' Draw under the `seed` parameter, if there is one, leaving R's own stream alone
+#' @param task List from `new_task()`.
+#' @param code Expression that draws.
+#' @noRd
+with_task_seed <- function(task, code) {
+  seed <- task$params$seed
+  if (is.null(seed)) code else withr::with_seed(seed, code, .rng_kind = "default", .rng_sample_kind = "default")
+}
+
+#' Check that every fold can hold out some of every class
+#' @param class Numeric vector of classes, counted from 0.
+#' @param names Character vector of their names, or `NULL`.
+#' @param nfold Whole number.
+#' @noRd
+check_rarest <- function(class, names, nfold) {
+  counts <- tabulate(class + 1, max(2L, length(names)))
+  rarest <- which.min(counts)
+  if (counts[rarest] < nfold) {
+    fail(c(
+      "The outcome {some_of(names[rarest] %||% (rarest - 1L))} has {counts[rarest]} row{?s}, too few for {nfold} folds.",
+      i = "Each fold needs at least one row of every outcome."
+    ))
   }
-  draw_folds(nrow(data), nfold, strata)
 }
 
 #' Classes as they are, and other outcomes by quintile

@@ -51,6 +51,7 @@ parse_metric <- function(name, params) {
 #' @noRd
 check_metrics_on <- function(metrics, dmatrix, set, outputs) {
   for (metric in metrics) {
+    if (metric$family == "profit") next
     kind <- if (outputs > 1L) "class" else metric$label
     user <- sprintf("the metric %s", metric$name)
     check_label_kind(dmatrix, kind, outputs, metric$name, set$arg)

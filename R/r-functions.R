@@ -15,7 +15,7 @@ run_stepper <- function(run) {
   watched <- if (!is.null(run$r_metric)) lapply(run$plans, function(plan) lapply(plan$evaluations, view))
   sets <- names(run$plans[[1L]]$evaluations)
   fits <- seq_along(run$plans)
-  metrics <- vapply(run$metrics, `[[`, "", "name")
+  metrics <- as.character(unlist(lapply(run$metrics, `[[`, "name")))
 
   function(done, rounds) {
     derivatives <- lapply(seq_along(training), function(fit) {

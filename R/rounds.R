@@ -8,11 +8,11 @@
 new_schedule <- function(task, nrounds, early_stopping_rounds, maximize, verbose, print_every_n,
                          watched = TRUE) {
   watched <- watched && (length(task$metrics) > 0L || !is.null(task$r_metric))
+  verbose <- check_number(if (is.logical(verbose)) as.integer(verbose) else verbose, "verbose") > 0
   schedule <- list(
-    nrounds = check_count(nrounds, "nrounds"),
-    verbose = check_number(if (is.logical(verbose)) as.integer(verbose) else verbose, "verbose") > 0 && watched,
-    print_every = max(1L, check_count(print_every_n, "print_every_n", min = 0)),
-    watched = watched
+    nrounds = check_count(nrounds, "nrounds"), watched = watched,
+    verbose = verbose && watched, progress = verbose && rlang::is_interactive(),
+    print_every = max(1L, check_count(print_every_n, "print_every_n", min = 0))
   )
   if (!is.null(early_stopping_rounds)) {
     schedule$patience <- check_count(early_stopping_rounds, "early_stopping_rounds")
@@ -42,25 +42,28 @@ stopping_direction <- function(task, maximize) {
   maximize
 }
 
-#' Boost until the rounds are used up or the score stops improving
+#' Boost until the rounds are used up or the scores stop improving
 #' @param run List from `start_run()`.
-#' @param schedule List from `new_schedule()`.
+#' @param schedule List from `new_schedule()`. Its `stop_on` may list the scores to stop on, each by
+#'   itself; by default, the last one.
 #' @param showsd Flag: print the spread over folds?
+#' @param step Function like those from `run_stepper()`.
 #' @return List of `niter`, the matrices `mean` and `std` of scores by round, and `best`.
 #' @noRd
-run_rounds <- function(run, schedule, showsd = FALSE) {
-  step <- run_stepper(run)
+run_rounds <- function(run, schedule, showsd = FALSE, step = run_stepper(run)) {
   one_by_one <- !is.null(run$objective) || (schedule$watched && !is.null(run$r_metric))
+  pace <- new_pace(if (one_by_one) 1 else 10000, schedule$progress && !schedule$verbose)
   log <- list()
-  best <- if (!is.null(schedule$patience)) list(round = 0L, score = NA_real_)
+  best <- if (!is.null(schedule$patience)) list(round = 0L, score = if (schedule$maximize) -Inf else Inf)
   done <- 0L
   while (done < last_round(schedule, best)) {
-    # The engine runs on by itself until R has something to decide or to print.
+    # The engine runs on by itself until R has something to decide or to show.
     next_print <- if (schedule$verbose) done + 1 + (-done) %% schedule$print_every
-    rounds <- as.integer(min(last_round(schedule, best), next_print, done + if (one_by_one) 1 else 10000) - done)
+    end <- last_round(schedule, best)
+    rounds <- as.integer(min(end, next_print, done + pace(done, end)) - done)
     scores <- summarise_folds(step(done, rounds))
     log[[length(log) + 1L]] <- scores
-    if (!is.null(best)) best <- update_best(best, scores$mean[, ncol(scores$mean)], done, schedule$maximize)
+    if (!is.null(best)) best <- update_best(best, scores$mean, done, schedule)
     if (schedule$verbose && done == 0L) print_plan(run, schedule, colnames(scores$mean))
     done <- done + rounds
     if (schedule$verbose && done %in% c(next_print, last_round(schedule, best))) {
@@ -75,25 +78,26 @@ run_rounds <- function(run, schedule, showsd = FALSE) {
   c(history, list(niter = done, best = best))
 }
 
-#' The round at which training ends unless the score improves
+#' The round at which training ends unless a score improves
 #' @param schedule List from `new_schedule()`.
-#' @param best List of the best `round` and `score` so far, or `NULL` without early stopping.
+#' @param best List of each watched score's best `round` and `score` so far, or `NULL` without early
+#'   stopping.
 #' @noRd
 last_round <- function(schedule, best) {
   min(schedule$nrounds, if (!is.null(best)) max(best$round, 1) + schedule$patience)
 }
 
 #' @inheritParams last_round
-#' @param scores Numeric vector: the watched score in the rounds after `done`.
+#' @param scores Matrix of rounds by scores, for the rounds after `done`.
 #' @param done Whole number.
-#' @param maximize Flag.
 #' @noRd
-update_best <- function(best, scores, done, maximize) {
-  sign <- if (maximize) 1 else -1
-  top <- which.max(sign * scores)
-  # Only a strict improvement counts, so the earliest of tied rounds wins.
-  if (best$round == 0L || sign * scores[[top]] > sign * best$score) {
-    best <- list(round = done + unname(top), score = scores[[top]])
+update_best <- function(best, scores, done, schedule) {
+  sign <- if (schedule$maximize) 1 else -1
+  watched <- unname(scores[, schedule$stop_on %||% ncol(scores), drop = FALSE])
+  for (row in seq_len(nrow(watched))) {
+    # Only a strict improvement counts, and none after a score's own patience has run out.
+    better <- sign * watched[row, ] > sign * best$score & done + row - best$round <= schedule$patience
+    best <- list(round = ifelse(better, done + row, best$round), score = ifelse(better, watched[row, ], best$score))
   }
   best
 }
@@ -106,40 +110,6 @@ summarise_folds <- function(scores) {
   mean <- rowMeans(by_round, dims = 2L)
   squares <- rowSums((by_round - as.vector(mean))^2, dims = 2L)
   list(mean = mean, std = sqrt(squares / (dim(scores)[2L] - 1L)))
-}
-
-#' @inheritParams run_rounds
-#' @param labels Character vector: the names of the scores.
-#' @noRd
-print_plan <- function(run, schedule, labels) {
-  metric <- run$r_metric
-  if (!is.null(metric)) {
-    response <- switch(run$params$objective,
-      "reg:squarederror" = "predictions",
-      "multi:softmax" = "classes",
-      "probabilities"
-    )
-    cat(sprintf("`%s` receives %s.\n", metric$arg, if (metric$transformed) response else "margins"))
-  }
-  if (!is.null(schedule$patience)) {
-    cat(sprintf(
-      "Will train until %s hasn't improved in %d rounds (%s is better).\n",
-      log_names(labels[length(labels)]), schedule$patience, if (schedule$maximize) "higher" else "lower"
-    ))
-  }
-}
-
-#' @param scores List of the matrices `mean` and `std`.
-#' @param row,round Whole numbers: the row to print, and its round.
-#' @param showsd Flag.
-#' @noRd
-print_scores <- function(scores, row, round, showsd) {
-  text <- sprintf("%s:%.6f", colnames(scores$mean), scores$mean[row, ])
-  if (showsd) {
-    text <- sprintf("%s%s%.6f", text, if (cli::is_utf8_output()) "\u00b1" else "+", scores$std[row, ])
-  }
-  cat(sprintf("[%d]\t%s\n", round, paste(text, collapse = "\t")))
-  utils::flush.console()
 }
 
 #' @param labels Character vector such as "test-auc".

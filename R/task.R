@@ -3,7 +3,7 @@
 #   given        the parameters as the user gave them, without functions
 #   objective    the R objective, or NULL
 #   r_metric     list(fn, transformed), or NULL
-#   metrics      the built-in metrics, from parse_metric()
+#   metrics      the built-in metrics, from parse_metric() or profit_spec()
 #   schema       from feature_schema()
 
 #' Settle what is to be trained
@@ -31,14 +31,18 @@ new_task <- function(given, data, feval, custom_metric) {
   check_tree_method(params, task$schema)
   if (!is.null(params$base_score)) params$base_score <- rep_len(params$base_score, params$num_class)
 
-  task$r_metric <- choose_r_metric(
+  own <- choose_own_metric(
     check_function(feval, "feval"),
     c(check_function(custom_metric, "custom_metric"), given[is_function & names == "eval_metric"]),
     params
   )
-  use_default <- is.null(task$r_metric) && !params$disable_default_eval_metric
-  metrics <- params$eval_metric %||% if (use_default) default_metric(params)
-  task$metrics <- lapply(unique(metrics), parse_metric, params)
+  if (inherits(own$fn, "costboost_metric")) {
+    task$metrics <- list(attr(own$fn, "spec"))
+  } else {
+    use_default <- is.null(own) && !params$disable_default_eval_metric
+    task$metrics <- lapply(unique(params$eval_metric %||% if (use_default) default_metric(params)), parse_metric, params)
+    task$r_metric <- own
+  }
   task$params <- params
   task
 }
@@ -56,12 +60,12 @@ check_tree_method <- function(params, schema) {
   }
 }
 
-#' The one R metric, and whether it gets predictions rather than margins
+#' The user's one metric function, and whether it gets predictions rather than margins
 #' @param feval Function or `NULL`.
 #' @param on_margins List of the functions that were given as `custom_metric` or `eval_metric`.
 #' @param params List from `resolve_params()`.
 #' @noRd
-choose_r_metric <- function(feval, on_margins, params) {
+choose_own_metric <- function(feval, on_margins, params) {
   functions <- c(feval, on_margins)
   if (length(functions) == 0L) {
     return(NULL)
@@ -94,6 +98,9 @@ row_set <- function(dataset, arg, rows = NULL, where = sprintf("`%s`", arg)) {
 #' @noRd
 start_run <- function(task, datasets, plans) {
   params <- task$params
+  task$metrics <- lapply(task$metrics, function(metric) {
+    if (metric$family == "profit") bind_profit(metric, datasets, plans[[1L]]$evaluations, params) else metric
+  })
   needs <- if (objective_facts(params$objective)$classifies) "two" else "any"
   for (plan in plans) {
     set <- plan$training

@@ -79,7 +79,7 @@ xgb.train <- function(params = list(), data, nrounds, evals = list(), objective 
     list(
       call = without_data(match.call()), params = task$given, niter = history$niter,
       nthread = task$params$nthread, label_levels = data$label_levels,
-      evaluation_log = evaluation_log(history, FALSE)
+      eval_names = names(watched$sets), evaluation_log = evaluation_log(history, FALSE)
     ),
     best_round_fields(history, schedule)
   ))

@@ -2,6 +2,9 @@
 
 log_loss <- function(prob, label) -mean(log(ifelse(label == 1, prob, 1 - prob)))
 
+# Loading a package is not part of any timing.
+preload <- function(...) invisible(lapply(c(...), loadNamespace))
+
 # Runs the functions in turn, `repeats` times over, so that a noisy minute touches them all.
 # Returns each one's median seconds and last value.
 race <- function(functions, repeats = as.integer(Sys.getenv("REPEATS", "3"))) {

@@ -2,6 +2,7 @@
 # learning rate, penalties and number of bins. It returns a function that predicts probabilities.
 
 threads <- 2L
+preload("costboost", "xgboost", "lightgbm", "catboost")
 
 xgboost_params <- function(work) {
   list(

@@ -19,7 +19,17 @@ lightgbm_cv <- function() {
   lightgbm::lgb.cv(settings, dtrain, 250L, nfold = 5L, verbose = -1L)
 }
 
+sweep <- function() {
+  dtrain <- costboost::xgb.DMatrix(data$x, label = data$y)
+  # No early stopping, so that it too runs all 250 rounds.
+  costboost::cv_threshold(
+    params, dtrain, costboost::payoff(tn = 3, fn = -2), 250L,
+    nfold = 5L, thresholds = 10:69 / 100, early_stopping_rounds = NULL
+  )
+}
+
 seconds <- race(list(
+  "costboost `cv_threshold()`, 60 thresholds" = sweep,
   "costboost `xgb.cv()`" = plain_cv("costboost"),
   "xgboost `xgb.cv()`" = plain_cv("xgboost"),
   "LightGBM `lgb.cv()`" = lightgbm_cv

@@ -39,6 +39,64 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// best_actions
+Rcpp::IntegerVector best_actions(const Rcpp::NumericVector& prob, const Rcpp::List& cells, const std::vector<std::size_t>& capacities, const Rcpp::List& resources);
+RcppExport SEXP _costboost_best_actions(SEXP probSEXP, SEXP cellsSEXP, SEXP capacitiesSEXP, SEXP resourcesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type prob(probSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<std::size_t>& >::type capacities(capacitiesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type resources(resourcesSEXP);
+    rcpp_result_gen = Rcpp::wrap(best_actions(prob, cells, capacities, resources));
+    return rcpp_result_gen;
+END_RCPP
+}
+// expected_profits
+Rcpp::NumericMatrix expected_profits(const Rcpp::NumericVector& prob, const Rcpp::List& cells);
+RcppExport SEXP _costboost_expected_profits(SEXP probSEXP, SEXP cellsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type prob(probSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type cells(cellsSEXP);
+    rcpp_result_gen = Rcpp::wrap(expected_profits(prob, cells));
+    return rcpp_result_gen;
+END_RCPP
+}
+// realised_profits
+Rcpp::NumericMatrix realised_profits(const Rcpp::IntegerVector& outcome, const Rcpp::List& cells);
+RcppExport SEXP _costboost_realised_profits(SEXP outcomeSEXP, SEXP cellsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type outcome(outcomeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type cells(cellsSEXP);
+    rcpp_result_gen = Rcpp::wrap(realised_profits(outcome, cells));
+    return rcpp_result_gen;
+END_RCPP
+}
+// score_blocks
+Rcpp::List score_blocks(const Rcpp::NumericVector& score, const Rcpp::NumericVector& value, bool monotone);
+RcppExport SEXP _costboost_score_blocks(SEXP scoreSEXP, SEXP valueSEXP, SEXP monotoneSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type score(scoreSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type value(valueSEXP);
+    Rcpp::traits::input_parameter< bool >::type monotone(monotoneSEXP);
+    rcpp_result_gen = Rcpp::wrap(score_blocks(score, value, monotone));
+    return rcpp_result_gen;
+END_RCPP
+}
+// logistic_line
+std::vector<double> logistic_line(const arma::vec& logit, const arma::vec& target);
+RcppExport SEXP _costboost_logistic_line(SEXP logitSEXP, SEXP targetSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const arma::vec& >::type logit(logitSEXP);
+    Rcpp::traits::input_parameter< const arma::vec& >::type target(targetSEXP);
+    rcpp_result_gen = Rcpp::wrap(logistic_line(logit, target));
+    return rcpp_result_gen;
+END_RCPP
+}
 // model_compile
 SEXP model_compile(const Rcpp::List& model);
 RcppExport SEXP _costboost_model_compile(SEXP modelSEXP) {
@@ -129,6 +187,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_costboost_engine_cores", (DL_FUNC) &_costboost_engine_cores, 0},
     {"_costboost_engine_best_isa", (DL_FUNC) &_costboost_engine_best_isa, 0},
     {"_costboost_integer64_values", (DL_FUNC) &_costboost_integer64_values, 1},
+    {"_costboost_best_actions", (DL_FUNC) &_costboost_best_actions, 4},
+    {"_costboost_expected_profits", (DL_FUNC) &_costboost_expected_profits, 2},
+    {"_costboost_realised_profits", (DL_FUNC) &_costboost_realised_profits, 2},
+    {"_costboost_score_blocks", (DL_FUNC) &_costboost_score_blocks, 3},
+    {"_costboost_logistic_line", (DL_FUNC) &_costboost_logistic_line, 2},
     {"_costboost_model_compile", (DL_FUNC) &_costboost_model_compile, 1},
     {"_costboost_model_predict", (DL_FUNC) &_costboost_model_predict, 7},
     {"_costboost_trainer_start", (DL_FUNC) &_costboost_trainer_start, 5},

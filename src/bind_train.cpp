@@ -28,7 +28,7 @@ TreeParams as_tree_params(const Rcpp::List& params) {
   return tree;
 }
 
-BoostParams as_boost_params(const Rcpp::List& params, const Rcpp::List& metrics) {
+BoostParams as_boost_params(const Rcpp::List& params) {
   BoostParams out;
   out.tree = as_tree_params(params);
   out.exact = Rcpp::as<std::string>(params["tree_method"]) == "exact";
@@ -38,7 +38,6 @@ BoostParams as_boost_params(const Rcpp::List& params, const Rcpp::List& metrics)
   out.scale_pos_weight = params["scale_pos_weight"];
   out.base_score = as_floats(params["base_score"]);
   out.seed = static_cast<std::uint64_t>(Rcpp::as<int>(params["seed"]));
-  for (const Rcpp::List metric : metrics) out.metrics.push_back({metric["family"], metric["cut"]});
   return out;
 }
 
@@ -52,6 +51,17 @@ Dataset as_dataset(const Rcpp::List& data, std::size_t outputs) {
     throw Error("The data object is damaged: its fields differ in length.");
   }
   return out;
+}
+
+Metric as_metric(const Rcpp::List& metric, const std::vector<Dataset>& datasets,
+                 const BoostParams& params) {
+  const std::string family = metric["family"];
+  if (family != "profit") return make_metric(family, metric["cut"]);
+  ProfitSpec spec{{}, metric["largest"], metric["thresholds"], params.scale_pos_weight};
+  for (const Rcpp::List cells : Rcpp::as<Rcpp::List>(metric["cells"])) {
+    spec.payoffs.push_back(as_payoffs(cells, datasets.at(spec.payoffs.size()).table.rows()));
+  }
+  return make_profit_metric(spec);
 }
 
 // R counts datasets and rows from one, and has checked their range.
@@ -90,15 +100,17 @@ using TrainerPointer = Rcpp::XPtr<Trainer>;
 SEXP trainer_start(const Rcpp::List& datasets, const Rcpp::List& plans, const Rcpp::List& params,
                    const Rcpp::List& metrics, const Rcpp::List& resources) {
   using namespace costboost;
-  BoostParams settings = as_boost_params(params, metrics);
+  BoostParams settings = as_boost_params(params);
   std::vector<Dataset> data;
   for (const Rcpp::List dataset : datasets) data.push_back(as_dataset(dataset, settings.outputs));
+  for (const Rcpp::List metric : metrics)
+    settings.metrics.push_back(as_metric(metric, data, settings));
   std::vector<FitPlan> fit_plans;
   for (const Rcpp::List plan : plans) fit_plans.push_back(as_plan(plan));
   auto* trainer = new Trainer(std::move(data), std::move(settings), std::move(fit_plans),
                               as_resources(resources));
-  // The pointer keeps `datasets` alive, since the trainer reads them in place.
-  return TrainerPointer(trainer, true, R_NilValue, datasets);
+  // The pointer keeps the features and payoffs alive, since the trainer reads them in place.
+  return TrainerPointer(trainer, true, R_NilValue, Rcpp::List::create(datasets, metrics));
 }
 
 // `derivatives` is empty, or holds each fit's `grad` and `hess`.

@@ -7,6 +7,7 @@
 
 #include "core/base/context.h"
 #include "core/data/table.h"
+#include "core/decide/payoffs.h"
 #include "core/model/tree.h"
 
 namespace costboost {
@@ -19,6 +20,9 @@ Resources as_resources(const Rcpp::List& resources);
 
 // Empty for NULL.
 std::vector<float> as_floats(SEXP values);
+
+// A view of a list matrix of actions by outcomes, whose cells have one value or `rows`.
+Payoffs as_payoffs(const Rcpp::List& cells, std::size_t rows);
 
 // The table of nodes in which a booster keeps its trees.
 Rcpp::List wrap_trees(const std::vector<Tree>& trees);

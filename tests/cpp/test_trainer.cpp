@@ -21,7 +21,7 @@ std::vector<double> train(const MixedData& data, bool exact, std::size_t folds,
   params.exact = exact;
   params.max_bin = 256;
   params.objective = "binary:logistic";
-  params.metrics = {{"logloss", 0}, {"auc", 0}};
+  params.metrics = {make_metric("logloss", 0), make_metric("auc", 0)};
   params.tree.penalty = {1, 0.1F, 1, 0};
   params.tree.eta = 0.3F;
   params.tree.max_depth = 7;

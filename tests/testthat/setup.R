@@ -1,1 +1,1 @@
-withr::local_options(costboost.threads = 2L, .local_envir = teardown_env())
+withr::local_options(costboost.threads = 2L, warnPartialMatchDollar = TRUE, .local_envir = teardown_env())

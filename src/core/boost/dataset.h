@@ -3,6 +3,7 @@
 
 #include "core/data/table.h"
 #include "core/grow/tree_params.h"
+#include "core/metric/metric.h"
 
 #include <optional>
 #include <string>
@@ -30,11 +31,6 @@ struct FitPlan {
   std::vector<RowSet> evaluations;
 };
 
-struct MetricSpec {
-  std::string name;
-  float cut = 0;
-};
-
 struct BoostParams {
   TreeParams tree;
   bool exact = false;
@@ -43,7 +39,7 @@ struct BoostParams {
   std::size_t outputs = 1;
   float scale_pos_weight = 1;
   std::vector<float> base_score;  // one for each output; empty: estimated
-  std::vector<MetricSpec> metrics;
+  std::vector<Metric> metrics;
   std::uint64_t seed = 0;
 };
 

@@ -33,7 +33,7 @@ Fit::Fit(const Problem& problem, FitPlan plan, Seed seed)
     : problem_(problem), plan_(std::move(plan)), seed_(seed) {
   weigh_training_rows();
   set_start();
-  if (problem.metrics.empty()) return;
+  if (problem.params.metrics.empty()) return;
   for (const RowSet& set : plan_.evaluations) truths_.push_back(gather_truth(set));
 }
 
@@ -149,12 +149,18 @@ void Fit::evaluate(double* scores, Workspace& workspace, Context& context) const
     const Truth& truth = truths_[set];
     const std::size_t count = truth.labels.size();
     workspace.predictions.reserve(count * outputs);
-    read(plan_.evaluations[set], true, workspace.predictions.data(), context);
+    const RowSet& rows = plan_.evaluations[set];
+    read(rows, true, workspace.predictions.data(), context);
     const Scored scored{{workspace.predictions.data(), count, count},
                         outputs,
                         {truth.labels.data(), truth.weights.data()},
-                        truth.total_weight};
-    for (const Metric& metric : problem_.metrics) *scores++ = metric(scored, context);
+                        truth.total_weight,
+                        rows.dataset,
+                        rows.rows ? rows.rows->data() : nullptr};
+    for (const Metric& metric : problem_.params.metrics) {
+      metric.score(scored, context, scores);
+      scores += metric.width;
+    }
   }
 }
 

@@ -3,7 +3,6 @@
 
 #include "core/boost/dataset.h"
 #include "core/grow/grower.h"
-#include "core/metric/metric.h"
 
 #include <vector>
 
@@ -14,7 +13,6 @@ struct Problem {
   std::vector<Dataset> datasets;
   BoostParams params;
   std::unique_ptr<Objective> objective;
-  std::vector<Metric> metrics;
 };
 
 // Scratch space for one round of one fit.

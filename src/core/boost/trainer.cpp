@@ -19,12 +19,9 @@ constexpr std::size_t kLargeRows = 200000;
 
 Trainer::Trainer(std::vector<Dataset> datasets, BoostParams params, std::vector<FitPlan> plans,
                  Resources resources)
-    : problem_{std::move(datasets), std::move(params), nullptr, {}},
-      resources_(std::move(resources)) {
+    : problem_{std::move(datasets), std::move(params), nullptr}, resources_(std::move(resources)) {
   const BoostParams& settings = problem_.params;
   problem_.objective = make_objective(settings.objective, settings.outputs);
-  for (const MetricSpec& metric : settings.metrics)
-    problem_.metrics.push_back(make_metric(metric.name, metric.cut));
 
   const Dataset& data = problem_.datasets[0];
   const std::size_t cells = data.table.rows() * data.table.columns() * plans.size();
@@ -68,7 +65,9 @@ bool Trainer::folds_as_tasks() const {
 std::vector<double> Trainer::advance(std::size_t rounds,
                                      const std::vector<std::vector<Gradient>>& supplied) {
   const std::size_t fits = fits_.size();
-  const std::size_t width = fits_[0].plan().evaluations.size() * problem_.metrics.size();
+  std::size_t width = 0;
+  for (const Metric& metric : problem_.params.metrics)
+    width += metric.width * fits_[0].plan().evaluations.size();
   std::vector<double> scores(rounds * fits * width);
   std::vector<std::atomic<std::size_t>> rounds_done(fits);
   const auto step = [&](std::size_t task, Context& context) {

@@ -20,8 +20,8 @@ class Trainer {
   Trainer& operator=(const Trainer&) = delete;
 
   // Boosts every fit for `rounds` rounds. `supplied` is empty, or holds each fit's gradients for
-  // one round. Returns the scores by round, then fit, then evaluation set, then metric. After an
-  // exception the trainer is only good for destroying.
+  // one round. Returns the scores by round, then fit, then evaluation set, then metric; all fits
+  // have equally many sets. After an exception the trainer is only good for destroying.
   std::vector<double> advance(std::size_t rounds,
                               const std::vector<std::vector<Gradient>>& supplied);
 

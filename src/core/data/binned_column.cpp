@@ -1,8 +1,9 @@
 #include "core/data/binned_column.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+
+#include "core/base/cut_search.h"
 
 namespace costboost {
 namespace {
@@ -33,57 +34,30 @@ Bins choose_bins(const Table& table, std::size_t column, std::size_t max_bin, Ro
   return bins;
 }
 
-// Binary search without branches, on several values at once so that their loads overlap.
-class BinFinder {
- public:
-  static constexpr std::size_t kLanes = 8;
-
-  explicit BinFinder(const Bins& bins) : bins_(bins), padded_(bins.cuts) {
-    while (span_ < bins.value_bins && !bins.categorical) span_ *= 2;
-    padded_.resize(span_, kInfinity);
-  }
-
-  // Calls store(i, bin of values[i]) for i in [0, count).
-  template <class Store>
-  void find(const double* values, std::size_t count, Store store) const {
-    std::size_t i = 0;
-    for (; i + kLanes <= count; i += kLanes) find_lanes<kLanes>(values, i, store);
-    for (; i < count; ++i) find_lanes<1>(values, i, store);
-  }
-
- private:
-  template <std::size_t kCount, class Store>
-  void find_lanes(const double* values, std::size_t first, Store store) const {
-    const double* x = values + first;
-    const double* cuts = padded_.data();
-    std::array<std::size_t, kCount> bin{};
-    for (std::size_t step = span_ / 2; step > 0; step /= 2) {
-#pragma GCC unroll 8
-      for (std::size_t k = 0; k < kCount; ++k) {
-        bin[k] += step * static_cast<std::size_t>(x[k] >= cuts[bin[k] + step - 1]);
-      }
+// Calls store(i, bin of values[i]) for i in [0, count).
+template <class Store>
+void find_bins(const Bins& bins, const double* values, std::size_t count, Store store) {
+  const std::size_t missing_bin = bins.value_bins;
+  if (bins.categorical) {
+    for (std::size_t i = 0; i < count; ++i) {
+      store(i, std::isnan(values[i]) ? missing_bin : static_cast<std::size_t>(values[i]));
     }
-    for (std::size_t k = 0; k < kCount; ++k) {
-      const bool missing = std::isnan(x[k]);
-      if (bins_.categorical && !missing) bin[k] = static_cast<std::size_t>(x[k]);
-      store(first + k, missing ? bins_.value_bins : bin[k]);
-    }
+    return;
   }
-
-  const Bins& bins_;
-  std::vector<double> padded_;
-  std::size_t span_ = 1;
-};
+  CutSearch(bins.cuts).find(values, count, [=](std::size_t i, std::size_t bin) {
+    store(i, std::isnan(values[i]) ? missing_bin : bin);
+  });
+}
 
 template <class Code>
-Buffer<Code> bin_every_row(const BinFinder& finder, const Entries& entries, std::size_t rows,
+Buffer<Code> bin_every_row(const Bins& bins, const Entries& entries, std::size_t rows,
                            std::size_t background_bin) {
   Buffer<Code> codes(rows);
   Code* out = codes.data();
   const Row* entry_rows = entries.rows.data();
   std::fill_n(out, rows, static_cast<Code>(background_bin));
-  finder.find(entries.values.data(), entries.count,
-              [=](std::size_t i, std::size_t bin) { out[entry_rows[i]] = static_cast<Code>(bin); });
+  find_bins(bins, entries.values.data(), entries.count,
+            [=](std::size_t i, std::size_t bin) { out[entry_rows[i]] = static_cast<Code>(bin); });
   return codes;
 }
 
@@ -96,20 +70,20 @@ BinnedColumn bin_column(const Table& table, std::size_t column, std::size_t max_
   out.bins = choose_bins(table, column, max_bin, weights, entries);
   if (out.bins.size() < 2) return out;
 
-  const BinFinder finder(out.bins);
   const double background = table.background();
   if (entries.count < table.rows()) {
-    finder.find(&background, 1, [&](std::size_t, std::size_t bin) { out.background_bin = bin; });
+    find_bins(out.bins, &background, 1,
+              [&](std::size_t, std::size_t bin) { out.background_bin = bin; });
   }
   if (out.bins.size() > kByteCodes) {
-    out.words = bin_every_row<std::uint16_t>(finder, entries, table.rows(), out.background_bin);
+    out.words = bin_every_row<std::uint16_t>(out.bins, entries, table.rows(), out.background_bin);
   } else if (entries.count * kListedShare > table.rows()) {
-    out.bytes = bin_every_row<std::uint8_t>(finder, entries, table.rows(), out.background_bin);
+    out.bytes = bin_every_row<std::uint8_t>(out.bins, entries, table.rows(), out.background_bin);
   } else {
     out.listed = true;
     out.rows.assign(entries.rows.data(), entries.rows.data() + entries.count);
     out.bytes.reserve(entries.count);
-    finder.find(entries.values.data(), entries.count, [&](std::size_t i, std::size_t bin) {
+    find_bins(out.bins, entries.values.data(), entries.count, [&](std::size_t i, std::size_t bin) {
       out.bytes[i] = static_cast<std::uint8_t>(bin);
     });
   }

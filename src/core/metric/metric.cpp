@@ -30,10 +30,17 @@ double mean_loss(const Scored& scored, Context& context, Loss loss) {
   return std::accumulate(sums.begin(), sums.end(), 0.0) / scored.total_weight;
 }
 
+template <class Score>
+Metric single(Score score) {
+  return {1, [score](const Scored& scored, Context& context, double* out) {
+            *out = score(scored, context);
+          }};
+}
+
 template <class Loss>
 Metric mean_of(Loss loss) {
-  return
-      [loss](const Scored& scored, Context& context) { return mean_loss(scored, context, loss); };
+  return single(
+      [loss](const Scored& scored, Context& context) { return mean_loss(scored, context, loss); });
 }
 
 struct Squared {
@@ -86,17 +93,17 @@ struct WrongClass {
 
 Metric make_metric(const std::string& name, float cut) {
   if (name == "rmse") {
-    return [](const Scored& scored, Context& context) {
+    return single([](const Scored& scored, Context& context) {
       return std::sqrt(mean_loss(scored, context, Squared{}));
-    };
+    });
   }
   if (name == "mae") return mean_of(Absolute{});
   if (name == "logloss") return mean_of(LogLoss{});
   if (name == "error") return mean_of(Misclassified{cut});
   if (name == "mlogloss") return mean_of(ClassLogLoss{});
   if (name == "merror") return mean_of(WrongClass{});
-  if (name == "auc") return roc_area;
-  if (name == "aucpr") return precision_recall_area;
+  if (name == "auc") return single(roc_area);
+  if (name == "aucpr") return single(precision_recall_area);
   throw Error("Unknown metric \"" + name + "\".");
 }
 

@@ -1,0 +1,160 @@
+#' Calibrate probabilities
+#'
+#' The Bayes rule earns most only if rows given 20% are positive 20% of the time. `calibrate()` learns
+#' a monotone correction from probabilities that were predicted for held-out rows, and `predict()`
+#' applies it to others. With more than two outcomes, each is corrected against the rest and the rows
+#' are rescaled to add up to one. [costboost()] does all this by itself.
+#'
+#' @param prob Numeric vector of the probabilities of the label's second level, or a matrix with a
+#'   column for each level, matched by name if it has names.
+#' @inheritParams profit
+#' @param method String. `"logistic"` fits a straight line to the log-odds. `"isotonic"` fits any
+#'   rising shape, and needs more rows. `"auto"` takes one only if it clearly lowers the log loss of
+#'   rows that it was not fitted on, and else `"none"`.
+#' @param object A calibration from `calibrate()`.
+#' @param ... Must be empty.
+#' @return `calibrate()` returns an object of class `costboost_calibration`, whose `method` says what
+#'   was fitted. `predict()` returns probabilities in the shape of `prob`.
+#' @seealso [reliability_plot()], [adjust_base_rate()]
+#' @examples
+#' set.seed(1)
+#' truth <- runif(2000)
+#' label <- rbinom(2000, 1, truth)
+#' overconfident <- plogis(2 * qlogis(truth))
+#' calibration <- calibrate(overconfident, label)
+#' calibration
+#' predict(calibration, c(0.01, 0.5, 0.99))
+#' @export
+calibrate <- function(prob, label, method = c("auto", "logistic", "isotonic", "none")) {
+  rows <- labelled_prob(prob, label)
+  fit_calibration(rows$prob, rows$outcome, check_choice(method[1L], "method", calibration_methods))
+}
+
+calibration_methods <- c("auto", "logistic", "isotonic", "none")
+
+#' Probabilities, and each row's `outcome` as one of their columns, or as 1 or 2 for a vector
+#' @inheritParams calibrate
+#' @noRd
+labelled_prob <- function(prob, label) {
+  prob <- as_prob(prob)
+  outcomes <- as_outcomes(label, NROW(prob))
+  names <- colnames(prob) %||% levels(outcomes)
+  outcome <- match(outcome_key(levels(outcomes)), outcome_key(names))[outcomes]
+  if (anyNA(outcome) || length(names) != max(2L, NCOL(prob)) || length(unique(outcome)) < 2L) {
+    fail(c(
+      "{.arg prob} must be a vector for a label with two values, or have a column for each value.",
+      x = "The label has the values {some_of(levels(droplevels(outcomes)))}."
+    ))
+  }
+  if (identical(attr(prob, "outcome"), names[1L])) {
+    return(list(prob = as.vector(prob), outcome = 3L - outcome, names = rev(names)))
+  }
+  list(prob = prob, outcome = outcome, names = names)
+}
+
+#' @param prob Vector or matrix of probabilities.
+#' @param outcome Integer vector, counted from 1.
+#' @param method String.
+#' @param cluster Integer vector: rows that share a value are not independent.
+#' @noRd
+fit_calibration <- function(prob, outcome, method, cluster = seq_along(outcome)) {
+  if (method == "auto") method <- helpful_calibration(prob, outcome, cluster)
+  curves <- if (method == "none") {
+    list()
+  } else if (is.matrix(prob)) {
+    lapply(seq_len(ncol(prob)), function(k) fit_curve(prob[, k], outcome == k, method))
+  } else {
+    list(fit_curve(prob, outcome == 2L, method))
+  }
+  structure(
+    list(method = method, curves = curves, columns = NCOL(prob), outcomes = colnames(prob)),
+    class = "costboost_calibration"
+  )
+}
+
+#' @param prob Numeric vector.
+#' @param hit Logical vector: did the outcome happen?
+#' @param method String.
+#' @noRd
+fit_curve <- function(prob, hit, method) {
+  # Platt's targets: finitely many rows never justify a probability of 0 or 1.
+  target <- c(1 / (sum(!hit) + 2), (sum(hit) + 1) / (sum(hit) + 2))[1L + hit]
+  if (method == "logistic") {
+    return(list(line = with_engine(logistic_line(safe_logit(prob), target))))
+  }
+  blocks <- with_engine(score_blocks(prob, target, TRUE))
+  list(x = blocks$score, y = blocks$total / blocks$rows)
+}
+
+#' @param curve List from `fit_curve()`.
+#' @param prob Numeric vector.
+#' @noRd
+apply_curve <- function(curve, prob) {
+  if (!is.null(curve$line)) {
+    stats::plogis(curve$line[1L] + curve$line[2L] * safe_logit(prob))
+  } else if (length(curve$x) == 1L) {
+    rep(curve$y, length(prob))
+  } else {
+    # Joining the blocks' centres, rather than stepping, keeps rows ranked for a capacity limit.
+    stats::approx(curve$x, curve$y, prob, rule = 2L, ties = "ordered")$y
+  }
+}
+
+#' @param prob Numeric vector.
+#' @noRd
+safe_logit <- function(prob) stats::qlogis(pmin(pmax(prob, 1e-7), 1 - 1e-7))
+
+#' @param calibration A calibration.
+#' @param prob Vector or matrix of probabilities in its order.
+#' @noRd
+apply_calibration <- function(calibration, prob) {
+  if (calibration$method == "none") {
+    return(prob)
+  }
+  if (!is.matrix(prob)) {
+    return(apply_curve(calibration$curves[[1L]], prob))
+  }
+  for (k in seq_len(ncol(prob))) prob[, k] <- apply_curve(calibration$curves[[k]], prob[, k])
+  prob / rowSums(prob)
+}
+
+#' The simplest method that no other clearly beats on rows that it was not fitted on
+#' @inheritParams fit_calibration
+#' @noRd
+helpful_calibration <- function(prob, outcome, cluster) {
+  log_score <- function(method) {
+    cross_fit(cluster, function(fitting, scoring) {
+      calibration <- fit_calibration(take_rows(prob, fitting), outcome[fitting], method)
+      calibrated <- apply_calibration(calibration, take_rows(prob, scoring))
+      log(pmax(1e-7, earned(if (is.matrix(prob)) calibrated else cbind(1 - calibrated, calibrated), outcome[scoring])))
+    })
+  }
+  best <- list(method = "none", score = log_score("none"))
+  for (method in c("logistic", "isotonic")) {
+    score <- log_score(method)
+    if (clearly_positive(score - best$score, cluster)) best <- list(method = method, score = score)
+  }
+  best$method
+}
+
+#' @rdname calibrate
+#' @export
+predict.costboost_calibration <- function(object, prob, ...) {
+  check_no_dots(...)
+  prob <- as_prob(prob)
+  by_name <- !is.null(object$outcomes) && !is.null(colnames(prob))
+  if (NCOL(prob) != object$columns || (by_name && !setequal(colnames(prob), object$outcomes))) {
+    fail("{.arg prob} must have the {object$columns} column{?s} that the calibration was fitted on.")
+  }
+  if (by_name && object$method != "none") object$curves <- object$curves[match(colnames(prob), object$outcomes)]
+  apply_calibration(object, prob)
+}
+
+#' @export
+print.costboost_calibration <- function(x, ...) {
+  line <- if (x$method == "logistic" && x$columns == 1L) {
+    sprintf(", new log-odds = %.3f + %.3f * old", x$curves[[1L]]$line[1L], x$curves[[1L]]$line[2L])
+  }
+  cat("Calibration: ", x$method, line, "\n", sep = "")
+  invisible(x)
+}

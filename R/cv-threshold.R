@@ -1,0 +1,117 @@
+#' Cross-validate every threshold at once
+#'
+#' The classic recipe runs [xgb.cv()] once for each threshold, with an R function that scores the lift.
+#' Trees do not depend on the threshold, so this function grows each fold once, scores all thresholds
+#' after every round, and replays early stopping for each. Under the same [set.seed()] its curve and
+#' best rounds equal those of the loop.
+#'
+#' A fold's lift is its profit over that of its best constant action. If that is not positive in some
+#' fold, the lift is `NA`, and early stopping and the choice of threshold go by profit.
+#'
+#' The best point of the curve flatters, since the same folds choose it and score it. [costboost()]
+#' gives a figure that does not.
+#'
+#' @inheritParams xgb.cv
+#' @param params Named list of parameters; see [xgb.params()]. The objective is `"binary:logistic"`.
+#' @param payoff A payoff with two actions and two outcomes; see [payoff()].
+#' @param thresholds Numeric vector. They apply to what [predict()] returns.
+#' @param early_stopping_rounds Whole number, or `NULL` to take the best of all rounds.
+#' @param payoff_data Data frame for the payoff's formulas. By default they use the attributes and
+#'   features of `data`.
+#' @param verbose Flag: show a progress bar on long work in interactive use?
+#' @return A list of class `costboost_cv_threshold`:
+#'   * `curve`: a data frame with, for each `threshold` at its `best_iteration`, the mean `lift` and
+#'     its `lift_sd` over the folds, and the total `profit` and its `profit_sd` over the folds.
+#'   * `best_threshold` and its `best_iteration`.
+#'   * `criterion`: `"lift"` or `"profit"`.
+#'   * `folds` and `niter`.
+#' @seealso [autoplot.costboost_cv_threshold()]
+#' @examples
+#' coupon <- payoff_table(coupon = c(no = 3, yes = -10), nothing = c(no = 0, yes = 0))
+#' customers <- xgb.DMatrix(retail[names(retail) != "returned"], label = retail$returned)
+#' set.seed(1)
+#' cv_threshold(list(eta = 0.03, max_depth = 4, subsample = 0.75), customers, coupon)
+#' @export
+cv_threshold <- function(params = list(), data, payoff, nrounds = 250, nfold = 5, folds = NULL,
+                         thresholds = 1:99 / 100, early_stopping_rounds = 50, ..., stratified = TRUE,
+                         train_folds = NULL, label = NULL, payoff_data = NULL, verbose = TRUE) {
+  given <- gather_params(params, list(...), names(formals()))
+  data <- cv_data(data, label, NULL, NA)
+  thresholds <- check_thresholds(thresholds, "thresholds")
+  grid <- sort(unique(thresholds))
+  given <- given[param_names(names(given)) != "eval_metric"]
+  if (is.null(given$objective)) given$objective <- "binary:logistic"
+  task <- new_task(given, data, NULL, NULL)
+  task$metrics <- list(profit_spec(check_payoff(payoff), grid, payoff_data, "payoff_data"))
+  schedule <- new_schedule(task, nrounds, early_stopping_rounds %||% nrounds, NULL, verbose, 1L)
+  schedule[c("verbose", "stop_on")] <- list(FALSE, seq_along(grid))
+  if (is.null(folds) && !is.null(data$label)) {
+    check_rarest(data$label, data$label_levels, check_count(nfold, "nfold", min = 2))
+  }
+  folds <- settle_folds(task, data, nfold, stratified, folds, train_folds)
+  plans <- lapply(fold_plans(folds, train_folds, nrow(data)), function(plan) {
+    plan$evaluations$train <- NULL
+    plan
+  })
+
+  run <- start_run(task, list(data = data), plans)
+  on.exit(trainer_free(run$trainer))
+  cells <- run$metrics[[1L]]$cells[[1L]]
+  realised <- realise(data$label + 1L, cells)
+  baselines <- vapply(folds, function(rows) best_constant(realised[rows, , drop = FALSE]), 0)
+  by_lift <- all(baselines > 0)
+  history <- run_rounds(run, schedule, step = with_lifts(run_stepper(run), if (by_lift) baselines else 1))
+
+  best <- history$best$round
+  at <- match(thresholds, grid)
+  pick <- function(part, block) history[[part]][cbind(best[at], at + (block - 1L) * length(grid))]
+  curve <- data.frame(
+    threshold = thresholds, lift = if (by_lift) pick("mean", 1L) else NA_real_,
+    lift_sd = if (by_lift) pick("std", 1L) else NA_real_, profit = pick("mean", 2L) * length(folds),
+    profit_sd = pick("std", 2L), best_iteration = best[at]
+  )
+  top <- which.max(pick("mean", 1L))
+  in_order <- cells[rownames(payoff$cells), ]
+  about <- curve_facts(payoff, in_order, best_constant(realised[unlist(folds), , drop = FALSE]))
+  if (payoff$positional) about$outcome <- data$label_levels[2L] %||% "1"
+  # On the scale of the predictions, which `scale_pos_weight` has shifted.
+  if (isTRUE(about$bayes <= 1)) about$bayes <- rescale_odds(about$bayes, c(1, task$params$scale_pos_weight))
+  structure(
+    list(
+      curve = curve, best_threshold = thresholds[top], best_iteration = curve$best_iteration[top],
+      criterion = if (by_lift) "lift" else "profit", folds = folds, niter = history$niter, about = about
+    ),
+    class = "costboost_cv_threshold"
+  )
+}
+
+#' A stepper that gives each threshold's lift, and then each one's profit
+#' @param step Function from `run_stepper()` that gives the profits.
+#' @param baselines Numeric vector: what to divide each fold's profit by.
+#' @noRd
+with_lifts <- function(step, baselines) {
+  function(done, rounds) {
+    profits <- step(done, rounds)
+    count <- nrow(profits)
+    both <- profits[rep(seq_len(count), 2L), , , drop = FALSE]
+    both[seq_len(count), , ] <- profits / rep(baselines, each = count)
+    both
+  }
+}
+
+#' @export
+print.costboost_cv_threshold <- function(x, ...) {
+  describe_at <- function(threshold) {
+    row <- x$curve[which.min(abs(x$curve$threshold - threshold)), ]
+    lift <- if (x$criterion == "lift") sprintf("lift %.3f (sd %.3f), ", row$lift, row$lift_sd) else ""
+    sprintf("%s, with %sprofit %s, at round %d", signif(row$threshold, 3L), lift, money(row$profit), row$best_iteration)
+  }
+  cat(sprintf("%d thresholds, cross-validated on %d folds\n", nrow(x$curve), length(x$folds)))
+  print_field("Best threshold", describe_at(x$best_threshold))
+  if (isTRUE(x$about$bayes <= 1)) print_field("Nearest to Bayes", describe_at(x$about$bayes))
+  if (x$criterion == "profit") {
+    cat("Chosen by profit: lift is undefined, as no constant action earns money in every fold.\n")
+  }
+  cat("The best point flatters, since the same folds chose it and scored it.\n")
+  invisible(x)
+}

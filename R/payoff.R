@@ -1,0 +1,147 @@
+# A payoff is a list:
+#   cells       list matrix of actions by outcomes; of two outcomes, the second is the positive one
+#   positional  TRUE for payoff(), whose outcomes are a label's first and second value
+#   positive    the name of the positive outcome where the user gave it, else NULL
+
+#' State what each action earns
+#'
+#' Payoffs are profits: more is better, and costs are negative. `payoff()` takes the four cells of a
+#' yes-or-no decision. `payoff_table()` takes any actions and outcomes. `as_payoff()` converts a
+#' matrix. Printing a payoff shows it in words, with the rule that it implies.
+#'
+#' @section Cells:
+#' A cell is a number, a numeric vector with one value for each row, or a one-sided formula on the
+#' data, such as `~ -amount`. A formula also works on new rows, so models need that form. It must use
+#' only what is known when the decision is made.
+#'
+#' @section The positive outcome:
+#' With two outcomes, a vector of probabilities is that of the positive one. In `payoff()` it is the
+#' label's second level, `TRUE` or 1. In a table it is `yes`, `TRUE`, `1` or `positive` where the
+#' outcomes are such a pair, and otherwise the one written second. Naming it overrides all of these.
+#'
+#' @param tp,fp Cells: what predicting 1 earns when the outcome is positive, and when it is negative.
+#' @param fn,tn Cells: what predicting 0 earns when the outcome is positive, and when it is negative.
+#' @param positive,.positive String or `NULL`: the positive outcome.
+#' @param ... One named argument for each action: a named numeric vector, or a named list of cells,
+#'   with a value for each outcome. Outcomes are matched to the label's values by name.
+#' @param matrix Numeric matrix with a row for each action and a column for each outcome, all named.
+#'   Dimension names such as `truth` on the rows or `predicted` on the columns turn it round.
+#' @param type String: does `matrix` hold profits or costs?
+#' @return An object of class `costboost_payoff`. The actions of `payoff()` are `"0"` and `"1"`.
+#' @seealso [decide()], [profit()], [costboost()]
+#' @examples
+#' payoff(tn = 3, fn = -10)
+#' payoff_table(coupon = c(no = 3, yes = -10), nothing = c(no = 0, yes = 0))
+#'
+#' payoff_table(
+#'   approve = list(good = ~ 0.1 * amount, bad = ~ -amount),
+#'   decline = c(good = 0, bad = 0)
+#' )
+#'
+#' costs <- rbind(accept = c(good = 0, bad = 5), refuse = c(good = 1, bad = 0))
+#' as_payoff(costs, type = "cost")
+#' @export
+payoff <- function(tp = 0, fp = 0, fn = 0, tn = 0, positive = NULL) {
+  cells <- base::matrix(list(tn, fp, fn, tp), 2L, dimnames = list(c("0", "1"), c("0", "1")))
+  result <- new_payoff(cells, TRUE, positive)
+  if (is_constant(result$cells) && fp > tn && fn > tp) {
+    cli::cli_warn(c(
+      "With these payoffs, both wrong predictions earn more than the right ones.",
+      i = "Payoffs are profits, so costs are negative."
+    ))
+  }
+  result
+}
+
+#' @rdname payoff
+#' @export
+payoff_table <- function(..., .positive = NULL) {
+  actions <- rlang::list2(...)
+  if (length(actions) < 2L || !rlang::is_dictionaryish(actions)) {
+    fail("A payoff table needs two or more actions, each with its own name.")
+  }
+  outcomes <- names(actions[[1L]])
+  rows <- Map(function(cells, action) {
+    if (!is.vector(cells) || length(cells) < 2L || !rlang::is_dictionaryish(cells)) {
+      fail(c(
+        "The action {.val {action}} needs two or more outcomes, each with its own name.",
+        i = "Use `c()` for numbers, and `list()` for vectors and formulas."
+      ))
+    }
+    if (!setequal(names(cells), outcomes)) {
+      fail("{.val {action}} has the outcomes {some_of(names(cells))}, but the first action has {some_of(outcomes)}.")
+    }
+    as.list(cells)[outcomes]
+  }, actions, names(actions))
+  cells <- t(array(unlist(rows, recursive = FALSE), c(length(outcomes), length(rows)), list(outcomes, names(rows))))
+  new_payoff(cells, FALSE, .positive)
+}
+
+#' @rdname payoff
+#' @export
+as_payoff <- function(matrix, type = c("profit", "cost"), positive = NULL) {
+  type <- check_choice(type[1L], "type", c("profit", "cost"))
+  if (is.data.frame(matrix)) matrix <- as.matrix(matrix)
+  if (!is.matrix(matrix) || !is.numeric(matrix) || is.null(rownames(matrix)) || is.null(colnames(matrix))) {
+    fail("{.arg matrix} must be a numeric matrix with actions as row names and outcomes as column names.")
+  }
+  axes <- tolower(names(dimnames(matrix)) %||% c("", ""))
+  if (grepl("^(tru|actual|outcome|obs|ref|label)", axes[1L]) || grepl("^(pred|action|response|decision)", axes[2L])) {
+    matrix <- t(matrix)
+  }
+  profits <- if (type == "cost") 0 - matrix else matrix
+  actions <- lapply(seq_len(nrow(profits)), function(i) stats::setNames(as.vector(profits[i, ]), colnames(profits)))
+  payoff_table(!!!stats::setNames(actions, rownames(profits)), .positive = positive)
+}
+
+#' @param cells List matrix of actions by outcomes.
+#' @param positional Flag.
+#' @param positive String or `NULL`.
+#' @noRd
+new_payoff <- function(cells, positional, positive) {
+  result <- structure(list(cells = cells, positional = positional), class = "costboost_payoff")
+  result$cells[] <- Map(function(cell, subject) {
+    if (rlang::is_formula(cell, lhs = FALSE)) cell else as_cell(cell, subject)
+  }, cells, cell_names(result))
+  if (!positional && ncol(cells) == 2L && obvious_positive(colnames(cells)) %in% 1L) {
+    result$cells <- result$cells[, 2:1]
+  }
+  with_positive(result, positive)
+}
+
+#' A payoff whose positive outcome is named
+#' @param payoff A payoff.
+#' @param positive String, or `NULL` to change nothing.
+#' @noRd
+with_positive <- function(payoff, positive) {
+  if (is.null(positive)) {
+    return(payoff)
+  }
+  if (!is.atomic(positive) || length(positive) != 1L || is.na(positive) || ncol(payoff$cells) != 2L) {
+    fail("{.arg positive} must name one of exactly two outcomes, not be {describe(positive)}.")
+  }
+  payoff$positive <- as.character(positive)
+  if (!payoff$positional) {
+    outcomes <- colnames(payoff$cells)
+    payoff$cells <- payoff$cells[, order(outcomes == check_choice(payoff$positive, "positive", outcomes))]
+  }
+  payoff
+}
+
+#' Which of two names plainly means "yes": 1, 2 or `NA`
+#' @param names Character vector of length two.
+#' @noRd
+obvious_positive <- function(names) {
+  side <- c(no = 0, n = 0, false = 0, `0` = 0, negative = 0, yes = 1, y = 1, true = 1, `1` = 1, positive = 1)
+  sides <- side[tolower(names)]
+  if (isTRUE(sum(sides) == 1)) which.max(sides)[[1L]] else NA_integer_
+}
+
+#' @param x Value that must be a payoff.
+#' @noRd
+check_payoff <- function(x) {
+  if (!inherits(x, "costboost_payoff")) {
+    fail("{.arg payoff} must come from {.fn payoff}, {.fn payoff_table} or {.fn as_payoff}, not be {describe(x)}.")
+  }
+  x
+}
