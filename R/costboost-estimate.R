@@ -4,17 +4,20 @@
 #' @param held_out List from `nested_cv()`.
 #' @param cases List from `new_cases()`.
 #' @param design List from `nested_design()`.
+#' @param refitted Vector or matrix: the refitted booster's predictions for the training rows.
 #' @return The fields of a fit that describe its merit.
 #' @noRd
-assess_rules <- function(rules, held_out, cases, design) {
+assess_rules <- function(rules, held_out, cases, design, refitted) {
   scored <- score_folds(rules, held_out, cases, design)
-  estimate <- estimate_gain(scored, scored$action)
+  final <- rules[[length(rules)]]
+  final_action <- apply_rule(final$rule, corrected_prob(final, take_rows(refitted, scored$rows)), scored$cells)
+  estimate <- allow_for_refit(estimate_gain(scored, scored$action), scored, final_action)
   two_by_two <- !is.null(scored$tuned)
   baseline <- stats::setNames(estimate$baseline, estimate$baseline_action)
   list(
     estimate = estimate,
     rule_gains = if (two_by_two) lapply(scored[c("bayes", "tuned")], estimate_gain, scored = scored),
-    curves = if (two_by_two) gain_curves(scored, rules[[length(rules)]]$rule, curve_facts(cases$payoff, cases$cells, baseline)),
+    curves = if (two_by_two) gain_curves(scored, final$rule, curve_facts(cases$payoff, cases$cells, baseline)),
     constants = colSums(scored$realised * scored$weight) / sum(scored$weight),
     confusion = confusion_tables(scored, cases$names),
     reliability = reliability_bins(scored$prob, scored$outcome, cases$names, scored$weight),
@@ -71,6 +74,19 @@ estimate_gain <- function(scored, action) {
     profit = mean_profit, baseline = baseline, baseline_action = colnames(scored$realised)[best],
     lift = lift_over(mean_profit, baseline)
   )
+}
+
+#' Stretch the interval towards zero when the refit departs from the constant action less than the
+#' folds' rules did. On weak evidence it may not depart at all, and then it gains exactly nothing.
+#' @param estimate List from `estimate_gain()`.
+#' @inheritParams estimate_gain
+#' @param final_action Integer vector: the refit's action for each scored row.
+#' @noRd
+allow_for_refit <- function(estimate, scored, final_action) {
+  kept <- min(1, sum(final_action != scored$constant) / max(1, sum(scored$action != scored$constant)))
+  estimate$lower <- min(estimate$lower, kept * estimate$lower)
+  estimate$upper <- max(estimate$upper, kept * estimate$upper)
+  estimate
 }
 
 # The refit is another draw of the model than the folds' are, and the folds share training rows. The

@@ -103,7 +103,7 @@ costboost.default <- function(x, y, payoff, ..., data = NULL, params = list(), n
   structure(
     c(
       list(format = costboost_format, payoff = frozen_payoff(cases$payoff, table$side), booster = booster),
-      final, assess_rules(rules, held_out, cases, design),
+      final, assess_rules(rules, held_out, cases, design, stats::predict(booster, dmatrix)),
       list(
         outcomes = cases$names, training_rate = cases$training_rate, left_out = table$left_out,
         learning = held_out$learning, most_rounds = schedule$nrounds

@@ -100,11 +100,16 @@ formula_columns <- function(formula, data, subject, arg) {
   columns
 }
 
-#' The variables that a formula reads; `b` in `a$b` is none
-#' @param formula Formula.
+#' The variables that code reads; unlike all.vars(), not the `b` of `a$b` or `a::b`
+#' @param code Formula or expression.
 #' @noRd
-free_variables <- function(formula) {
-  codetools::findGlobals(rlang::new_function(NULL, rlang::f_rhs(formula)), merge = FALSE)$variables
+free_variables <- function(code) {
+  if (rlang::is_formula(code)) code <- rlang::f_rhs(code)
+  if (!is.call(code)) {
+    return(all.vars(code))
+  }
+  parts <- if (rlang::is_call(code, c("$", "@"))) code[2L] else if (!rlang::is_call(code, "::")) code[-1L]
+  unique(as.character(unlist(lapply(as.list(parts), free_variables))))
 }
 
 #' Those of some columns that a table has, as a list

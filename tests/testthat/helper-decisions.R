@@ -35,5 +35,5 @@ simulate_customers <- function(rows, signal = 1, intercept = -1.5, rows_per_grou
 true_gain <- function(fit, population) {
   cells <- costboost:::payoff_cells(fit$payoff, nrow(population), population)
   expected <- costboost:::expected_profits(population$truth, cells)
-  mean(chosen_values(expected, predict(fit, population))) - max(colMeans(expected))
+  mean(chosen_values(expected, predict(fit, population)) - expected[, which.max(colSums(expected))])
 }
