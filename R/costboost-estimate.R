@@ -36,7 +36,9 @@ score_folds <- function(rules, held_out, cases, design) {
   parts <- Map(function(chosen, own, fold) {
     prob <- corrected_prob(chosen, own$prob)
     cells <- cells_of_rows(cases$cells, own$rows)
-    by_type <- function(type) if (!is.null(chosen$rule$sides)) apply_rule(replace(chosen$rule, "type", type), prob, cells)
+    by_type <- function(type) {
+      if (!is.null(chosen$rule$sides)) apply_rule(replace(chosen$rule, "type", type), prob, cells)
+    }
     list(
       rows = own$rows, fold = rep(fold, length(own$rows)), prob = prob,
       action = apply_rule(chosen$rule, prob, cells), bayes = by_type("bayes"), tuned = by_type("tuned")
@@ -129,8 +131,8 @@ usual_stake <- function(realised, actions, weight) {
 gain_curves <- function(scored, rule, about) {
   constant <- scored$realised[, scored$constant]
   along <- function(x, action_at) {
-    limits <- vapply(x, function(at) gain_interval(earned(scored$realised, action_at(at)) - constant, scored), numeric(3L))
-    data.frame(x = x, gain = limits[1L, ], lower = limits[2L, ], upper = limits[3L, ])
+    limits <- lapply(x, function(at) gain_interval(earned(scored$realised, action_at(at)) - constant, scored))
+    data.frame(x = x, do.call(rbind, limits))
   }
   # Quantiles follow the probabilities wherever they crowd, as they do near zero for rare events.
   thresholds <- c(0:25 / 25, stats::quantile(scored$prob, 1:39 / 40, names = FALSE), about$bayes, rule$tuned_threshold)

@@ -80,7 +80,7 @@ print.costboost <- function(x, ...) {
   ))
   print_field("Profit", sprintf(
     "%s per row against %s%s.", money(estimate$profit, 3L), money(estimate$baseline, 3L),
-    if (is.na(estimate$lift)) "; lift is undefined, as that is not positive" else sprintf(", a lift of %.2f", estimate$lift)
+    if (is.na(estimate$lift)) ", which is not positive, so no lift" else sprintf(", a lift of %.2f", estimate$lift)
   ))
   if (!is.null(x$rule_gains)) print_field("Tuned threshold", describe_tuning(x))
   print_field("Probabilities", describe_corrections(x))

@@ -16,7 +16,8 @@
 #' @noRd
 nested_design <- function(cases, task, nfold, folds, times) {
   if (!is.null(folds) && !is.null(times)) fail("Give only one of {.arg folds} and {.arg time}.")
-  nfold <- check_count(if (is.list(folds)) length(folds) else nfold, if (is.list(folds)) "length(folds)" else "nfold", 3, 20)
+  given <- is.list(folds)
+  nfold <- check_count(if (given) length(folds) else nfold, if (given) "length(folds)" else "nfold", 3, 20)
   check_rarest(cases$outcome - 1L, cases$names, nfold)
   fold <- if (!is.null(times)) {
     periods(times, nfold)

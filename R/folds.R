@@ -35,8 +35,9 @@ check_rarest <- function(class, names, nfold) {
   counts <- tabulate(class + 1, max(2L, length(names)))
   rarest <- which.min(counts)
   if (counts[rarest] < nfold) {
+    name <- some_of(names[rarest] %||% (rarest - 1L))
     fail(c(
-      "The outcome {some_of(names[rarest] %||% (rarest - 1L))} has {counts[rarest]} row{?s}, too few for {nfold} folds.",
+      "The outcome {name} has {counts[rarest]} row{?s}, too few for {nfold} folds.",
       i = "Each fold needs at least one row of every outcome."
     ))
   }

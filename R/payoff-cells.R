@@ -82,15 +82,18 @@ evaluate_formula <- function(formula, data, subject, arg) {
 
 #' The columns of `data` that a formula uses
 #'
-#' Other names may be constants or look-up tables where the formula was written. A vector from there
-#' with a value for each row would be taken, unnoticed, for a column that the data lacks.
+#' Other names may be constants or named look-up tables where the formula was written. A plain vector from
+#' there with a value for each row would be taken, unnoticed, for a column that the data lacks.
 #' @inheritParams evaluate_formula
 #' @noRd
 formula_columns <- function(formula, data, subject, arg) {
   columns <- pick_columns(data, all.vars(formula))
+  poses_as_column <- function(value) {
+    is.null(names(value)) && NROW(value) > 1L && identical(NROW(value), nrow(data))
+  }
   for (name in setdiff(free_variables(formula), names(columns))) {
     value <- get0(name, environment(formula))
-    if (is.null(value) || is.function(value) || isTRUE(NROW(value) > 1L & NROW(value) == nrow(data))) {
+    if (is.null(value) || is.function(value) || poses_as_column(value)) {
       fail(c(
         "{subject} uses {.val {name}}, which is not a column of {.arg {arg}}.",
         i = if (is.null(data)) "Pass the data frame as {.arg {arg}}."

@@ -41,7 +41,7 @@ learning_plot <- function(log, sets, best, with_std = FALSE) {
   ggplot2::ggplot(long, ggplot2::aes(.data$iter, .data$score)) +
     list(if (with_std) ggplot2::geom_ribbon(band, alpha = 0.15, show.legend = FALSE)) +
     ggplot2::geom_line(ggplot2::aes(colour = .data$set), linewidth = 0.8) +
-    list(if (!is.null(best)) ggplot2::geom_vline(xintercept = best, linetype = "dashed", colour = plot_colours[["mark"]])) +
+    list(if (!is.null(best)) ggplot2::geom_vline(xintercept = best, linetype = "dashed")) +
     ggplot2::facet_wrap("metric", scales = "free_y", strip.position = "left") +
     ggplot2::labs(
       title = "Learning curve", subtitle = if (!is.null(best)) sprintf("Dashed: the best round, %d", best),

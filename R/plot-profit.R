@@ -41,8 +41,7 @@ autoplot.costboost <- function(object, type = NULL, ...) {
     ),
     actions = actions_plot(object),
     learning = learning_plot(
-      data.frame(iter = object$learning$iter, train_log_loss = object$learning$train, test_log_loss = object$learning$test),
-      c("train", "test"), object$nrounds
+      stats::setNames(object$learning, c("iter", "train_log loss", "test_log loss")), c("train", "test"), object$nrounds
     ),
     reliability = plot_bins(object$reliability)
   )
@@ -115,11 +114,10 @@ plot_colours <- c(main = "#1f5a85", second = "#c4501b", mark = "grey25")
 #' @noRd
 curve_plot <- function(curve, reference, marks) {
   marks <- data.frame(x = unname(marks), label = factor(names(marks), names(marks)))
+  band <- ggplot2::aes(ymin = .data$lower, ymax = .data$upper)
   ggplot2::ggplot(curve, ggplot2::aes(.data$x, .data$y)) +
     ggplot2::geom_hline(yintercept = reference, colour = "grey55") +
-    list(if (!is.null(curve$lower)) {
-      ggplot2::geom_ribbon(ggplot2::aes(ymin = .data$lower, ymax = .data$upper), fill = plot_colours[["main"]], alpha = 0.18)
-    }) +
+    list(if (!is.null(curve$lower)) ggplot2::geom_ribbon(band, fill = plot_colours[["main"]], alpha = 0.18)) +
     ggplot2::geom_line(colour = plot_colours[["main"]], linewidth = 0.8) +
     ggplot2::geom_vline(ggplot2::aes(xintercept = .data$x, colour = .data$label, linetype = .data$label), marks) +
     ggplot2::scale_colour_manual(NULL, values = unname(plot_colours[c("second", "mark")])) +
@@ -130,7 +128,8 @@ curve_plot <- function(curve, reference, marks) {
 #' @noRd
 plot_theme <- function() {
   ggplot2::theme_minimal() +
-    ggplot2::theme(legend.position = "bottom", panel.grid.minor = ggplot2::element_blank(), plot.title.position = "plot")
+    ggplot2::theme(legend.position = "bottom", plot.title.position = "plot") +
+    ggplot2::theme(panel.grid.minor = ggplot2::element_blank())
 }
 
 #' @inheritParams curve_plot
@@ -144,6 +143,7 @@ plot_theme <- function() {
 threshold_plot <- function(curve, about, tuned, unit, subtitle, level = NULL, lift = about$baseline > 0) {
   marks <- pmin(c(Bayes = about$bayes, tuned), 1)
   names(marks) <- sprintf("%s threshold: %s", names(marks), signif(marks, 3L))
+  actions <- dQuote(about$actions, FALSE)
   reference <- as.numeric(lift)
   # The poor end of a curve can dwarf the part that matters.
   top <- max(curve$upper, curve$y, level, reference, na.rm = TRUE)
@@ -153,14 +153,14 @@ threshold_plot <- function(curve, about, tuned, unit, subtitle, level = NULL, li
     list(if (!is.null(level)) {
       list(
         ggplot2::geom_hline(yintercept = level, linetype = "dotted"),
-        ggplot2::annotate("text", x = 1, y = level, label = "Bayes rule, row by row", hjust = 1, vjust = -0.5, size = 3.3)
+        ggplot2::annotate("text", x = 1, y = level, label = "Bayes rule, row by row", hjust = 1, vjust = 1.5)
       )
     }) +
     ggplot2::coord_cartesian(ylim = c(bottom, top)) +
     ggplot2::labs(
-      title = sprintf("%s over always \"%s\"", if (lift) "Lift" else "Gain", about$baseline_action), subtitle = subtitle,
-      x = sprintf("Threshold on P(%s): \"%s\" below it, \"%s\" from it up", about$outcome, about$actions[1L], about$actions[2L]),
-      y = if (lift) "Lift" else paste("Gain", unit)
+      title = sprintf("%s over always \"%s\"", if (lift) "Lift" else "Gain", about$baseline_action),
+      x = sprintf("Threshold on P(%s): %s below it, %s from it up", about$outcome, actions[1L], actions[2L]),
+      y = if (lift) "Lift" else paste("Gain", unit), subtitle = subtitle
     )
 }
 
@@ -189,7 +189,7 @@ actions_plot <- function(fit) {
   estimate <- fit$estimate
   labels <- c("The model's decisions", sprintf("Always \"%s\"", payoff_words(fit$payoff)$actions))
   bars <- data.frame(rule = factor(labels, rev(labels)), profit = c(estimate$profit, fit$constants))
-  interval <- data.frame(bars[1L, ], lower = estimate$baseline + estimate$lower, upper = estimate$baseline + estimate$upper)
+  interval <- data.frame(bars[1L, ], on_scale(estimate, estimate$baseline, profit = TRUE)[c("lower", "upper")])
   ggplot2::ggplot(bars, ggplot2::aes(.data$profit, .data$rule)) +
     ggplot2::geom_col(fill = c(plot_colours[["main"]], rep("grey70", length(fit$constants))), width = 0.6) +
     ggplot2::geom_errorbar(ggplot2::aes(xmin = .data$lower, xmax = .data$upper), interval, width = 0.2) +

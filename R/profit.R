@@ -33,7 +33,8 @@ profit_lift <- function(prob, label, payoff, threshold = NULL, data = NULL, capa
   baseline <- best_constant(rows$realised)
   if (baseline <= 0) {
     cli::cli_warn(c(
-      "Lift is undefined: the best constant action, {.val {names(baseline)}}, earns {money(baseline)}, which is not positive.",
+      "Lift is undefined, since no constant action has a positive profit.",
+      x = "The best one, {.val {names(baseline)}}, earns {money(baseline)}.",
       i = "Compare profits instead: these decisions earn {money(total)}."
     ), class = "costboost_no_lift")
   }

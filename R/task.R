@@ -40,7 +40,8 @@ new_task <- function(given, data, feval, custom_metric) {
     task$metrics <- list(attr(own$fn, "spec"))
   } else {
     use_default <- is.null(own) && !params$disable_default_eval_metric
-    task$metrics <- lapply(unique(params$eval_metric %||% if (use_default) default_metric(params)), parse_metric, params)
+    metrics <- params$eval_metric %||% if (use_default) default_metric(params)
+    task$metrics <- lapply(unique(metrics), parse_metric, params)
     task$r_metric <- own
   }
   task$params <- params

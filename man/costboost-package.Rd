@@ -6,7 +6,7 @@
 \alias{costboost-package}
 \title{costboost: Fast Gradient Boosting for Decisions with Unequal Costs}
 \description{
-Gradient-boosted trees on a threaded 'C++' engine, for classification in which mistakes cost different amounts. The functions take the arguments of 'xgboost', so that a script moves over by changing its library() line. Results are identical for any number of threads, columns are matched by name, and bad input is refused with its cause.
+Gradient-boosted trees on a threaded 'C++' engine, for classification in which mistakes cost different amounts. State what each action earns, and get the decisions that earn most, with an estimate of the gain from nested cross-validation. The training functions take the arguments of 'xgboost', so that a script moves over by changing its library() line.
 }
 \section{Threads}{
 

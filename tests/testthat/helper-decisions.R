@@ -13,7 +13,8 @@ random_problem <- function(rows, actions, outcomes, per_row) {
   outcome <- sample(outcomes, rows, TRUE)
   list(
     payoff = payoff_table(!!!setNames(table, letters[seq_len(actions)])), prob = prob, profits = profits,
-    label = factor(names[outcome], names), expected = apply(profits, 2, function(by_outcome) rowSums(by_outcome * prob)),
+    label = factor(names[outcome], names),
+    expected = apply(profits, 2, function(by_outcome) rowSums(by_outcome * prob)),
     realised = apply(profits, 2, function(by_outcome) by_outcome[cbind(seq_len(rows), outcome)])
   )
 }
@@ -28,7 +29,8 @@ simulate_customers <- function(rows, signal = 1, intercept = -1.5, rows_per_grou
   # A group's members share a bent that the features do not show.
   hidden <- if (rows_per_group > 1) rnorm(max(id), sd = 2)[id] else 0
   truth <- plogis(intercept + signal * (x[, 1] - 0.7 * x[, 2] * (x[, 3] > 0) + 0.5 * abs(x[, 4]) - 0.4) + hidden)
-  data.frame(x, id, amount = rlnorm(rows), truth, returned = factor(runif(rows) < truth, c(FALSE, TRUE), c("no", "yes")))
+  amount <- rlnorm(rows)
+  data.frame(x, id, amount, truth, returned = factor(runif(rows) < truth, c(FALSE, TRUE), c("no", "yes")))
 }
 
 # What a fit's rule gains per row over the best constant action, on a large population.

@@ -96,7 +96,8 @@ test_that("groups stay whole, and repeating rows within them buys no precision",
   expect_identical(grouped$held_out$fold, rep(grouped$held_out$fold[1:1500], 4))
   width <- function(fit) fit$estimate$upper - fit$estimate$lower
   expect_equal(width(grouped), width(fit), tolerance = 0.15)
-  expect_refusal(quick(returned ~ ., copies, coupon, group = "id", folds = split(1:6000, rep(1:3, each = 2000))), "part row")
+  thirds <- split(1:6000, rep(1:3, each = 2000))
+  expect_refusal(quick(returned ~ ., copies, coupon, group = "id", folds = thirds), "part row")
 })
 
 test_that("time folds train on the past only, and never part equal times", {
@@ -159,7 +160,7 @@ test_that("an action that is never worth taking does not widen the interval", {
 test_that("the interval covers the true gain, and claims none on noise", {
   withr::local_seed(4)
   population <- simulate_customers(20000)
-  run <- function(data) costboost(data[features], data$returned, coupon, eta = 0.2, max_depth = 2, early_stopping_rounds = 10)
+  run <- function(data) quick(data[features], data$returned, coupon)
   covered <- replicate(40, {
     fit <- run(simulate_customers(600))
     findInterval(true_gain(fit, population), unlist(fit$estimate[c("lower", "upper")])) == 1

@@ -16,7 +16,8 @@ classic_loop <- function(dtrain, feval_at, ...) {
 }
 
 one_pass <- function(dtrain, payoff, ...) {
-  withr::with_seed(7, cv_threshold(params, dtrain, payoff, 60, 5, thresholds = thresholds, early_stopping_rounds = 8, ...))
+  withr::local_seed(7)
+  cv_threshold(params, dtrain, payoff, 60, 5, thresholds = thresholds, early_stopping_rounds = 8, ...)
 }
 
 test_that("the curve and best rounds are those of the classic loop", {
@@ -64,7 +65,7 @@ test_that("rounding in fractional payoffs does not pass for an improvement", {
 })
 
 test_that("profit_metric() is profit() on each fold, under either argument", {
-  pay <- payoff_table(coupon = list(no = ~ orders / 2, yes = -10), call = c(no = 1, yes = -1), none = c(no = 0, yes = 0))
+  pay <- payoff_table(coupon = list(no = ~ orders / 2, yes = -10), a = c(no = 1, yes = -1), b = c(no = 0, yes = 0))
   for (metric in list(list(feval = profit_metric(pay)), list(custom_metric = profit_metric(pay, data = retail)))) {
     cv <- do.call(xgb.cv, c(list(params, customers, 30, 3, TRUE, early_stopping_rounds = 4, verbose = 0), metric))
     profits <- sapply(cv$folds, function(rows) profit(cv$pred[rows], retail$returned[rows], pay, data = retail[rows, ]))
@@ -77,7 +78,7 @@ test_that("profit_metric() is profit() on each fold, under either argument", {
 
 test_that("profit_metric() undoes scale_pos_weight, and handles many classes", {
   score <- function(booster) booster$evaluation_log$all_profit[booster$niter]
-  train <- function(dtrain, metric, ...) xgb.train(list(...), dtrain, 9, list(all = dtrain), feval = metric, verbose = 0)
+  train <- function(data, metric, ...) xgb.train(list(...), data, 9, list(all = data), feval = metric, verbose = 0)
   booster <- train(customers, profit_metric(coupon), objective = "binary:logistic", scale_pos_weight = 10 / 3)
   undone <- plogis(predict(booster, customers, outputmargin = TRUE) - log(10 / 3))
   expect_equal(score(booster), profit(undone, retail$returned, coupon))

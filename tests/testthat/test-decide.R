@@ -56,10 +56,13 @@ test_that("profit_curve() equals a loop over thresholds", {
   for (trial in 1:20) {
     problem <- random_problem(50, 2, 2, trial %% 2 == 0)
     prob <- problem$prob[, 2]
-    upper <- if (sum(problem$profits[, 2, 2] - problem$profits[, 2, 1] - problem$profits[, 1, 2] + problem$profits[, 1, 1]) >= 0) 2 else 1
+    slopes <- colSums(problem$profits[, , 2] - problem$profits[, , 1])
+    upper <- if (slopes[2] >= slopes[1]) 2 else 1
     curve <- profit_curve(prob, problem$label, problem$payoff)
     expect_identical(curve$threshold, c(sort(unique(prob)), Inf))
-    by_hand <- sapply(curve$threshold, function(t) sum(chosen_values(problem$realised, ifelse(prob >= t, upper, 3 - upper))))
+    by_hand <- sapply(curve$threshold, function(t) {
+      sum(chosen_values(problem$realised, ifelse(prob >= t, upper, 3 - upper)))
+    })
     baseline <- max(colSums(problem$realised))
     expect_equal(curve$profit, by_hand)
     expect_equal(sapply(curve$threshold, profit, prob = prob, label = problem$label, payoff = problem$payoff), by_hand)

@@ -37,7 +37,8 @@ test_that("formulas use the data, and constants or tables from outside it", {
   rate <- c(uk = 1, fr = 3)
   fee <- 2
   data <- data.frame(country = c("uk", "fr"), amount = c(2, 2))
-  expect_identical(bayes_threshold(payoff(fp = ~ -fee, fn = ~ -amount * rate[country]), data[c(1, 2, 1), ]), c(2, 1, 2) / 4)
+  pay <- payoff(fp = ~ -fee, fn = ~ -amount * rate[country])
+  expect_identical(bayes_threshold(pay, data), c(0.5, 0.25))
   amount <- c(7, 8)
   expect_identical(bayes_threshold(payoff(fp = -1, fn = ~ -amount)), 1 / c(8, 9))
   expect_refusal(decide(c(0.1, 0.2), payoff(fn = ~ -amount), data = data[1]), "\"amount\", which is not a column")

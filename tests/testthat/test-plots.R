@@ -12,7 +12,7 @@ test_that("the threshold plot shows the estimate, its band and both thresholds",
   expect_equal(drawn(plot, "GeomVline")$xintercept, c(3 / 13, fit$rule$tuned_threshold))
   expect_equal(subset(drawn(plot, "GeomLine"), x == 3 / 13)$y, fit$estimate$lift)
   band <- subset(drawn(plot, "GeomRibbon"), x == 3 / 13)
-  expect_equal(band$ymax, 1 + fit$estimate$upper / fit$estimate$baseline)
+  expect_equal(band$ymax, 1 + fit$rule_gains$bayes$upper / fit$estimate$baseline)
   expect_match(plot$labels$x, "P(yes): \"coupon\" below it", fixed = TRUE)
 })
 

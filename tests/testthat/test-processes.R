@@ -55,3 +55,12 @@ test_that("the thread count follows the parameter, the option and the environmen
   withr::local_envvar(OMP_THREAD_LIMIT = "1")
   expect_equal(engine_resources(2)$threads, 1)
 })
+
+test_that("models stored in every format predict as they did", {
+  files <- list.files(test_path("fixtures"), "^stored-format", full.names = TRUE)
+  expect_length(files, booster_format)
+  for (stored in unlist(lapply(files, readRDS), recursive = FALSE)) {
+    expect_equal(do.call(predict, stored$call), stored$expected, tolerance = 1e-7)
+    expect_output(print(stored$call[[1]]), "costboost")
+  }
+})
