@@ -63,18 +63,21 @@ check_number <- function(x, arg, min = -Inf, max = Inf, above = FALSE, whole = F
   fits <- is.numeric(x) && length(x) == 1L &&
     isTRUE(x >= min & x <= max & (x > min | !above) & (x == round(x) | !whole))
   if (!fits) {
-    fail("{.arg {arg}} must be {describe_range(min, max, above, whole)}, not {describe(x)}.")
+    huge <- is.numeric(x) && isTRUE(abs(x) > .Machine$integer.max)
+    range <- describe_range(min, max, above, whole, if (huge) Inf else .Machine$integer.max)
+    fail("{.arg {arg}} must be {range}, not {describe(x)}.")
   }
   as.vector(x)
 }
 
 #' A range in words
 #' @inheritParams check_number
+#' @param obvious Number: bounds of this size go without saying.
 #' @noRd
-describe_range <- function(min, max, above, whole) {
+describe_range <- function(min, max, above, whole, obvious = .Machine$integer.max) {
   bounds <- c(
-    if (min > -.Machine$integer.max) paste(if (above) "above" else "at least", min),
-    if (max < .Machine$integer.max) paste("at most", max)
+    if (min > -obvious) paste(if (above) "above" else "at least", min),
+    if (max < obvious) paste("at most", max)
   )
   kind <- if (whole) "a whole number" else "a number"
   if (length(bounds) == 0L) kind else paste(kind, "that is", paste(bounds, collapse = " and "))

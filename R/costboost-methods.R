@@ -28,8 +28,11 @@ predict.costboost <- function(object, newdata, type = c("action", "prob", "value
   check_no_dots(...)
   check_format(object$format, costboost_format)
   type <- check_choice(type[1L], "type", c("action", "prob", "value"))
-  if (missing(newdata)) {
-    fail("{.arg newdata} is missing. The out-of-fold results for the training rows are in `$held_out`.")
+  if (missing(newdata) || is_dmatrix(newdata)) {
+    fail(c(
+      "{.arg newdata} must be a data frame or a matrix.",
+      i = "The out-of-fold results for the training rows are in `$held_out`."
+    ))
   }
   if (!is.null(base_rate)) object$rate_factors <- rate_factors(base_rate, object$training_rate, object$outcomes)
   features <- if (is.null(object$recipe)) newdata else recipe_features(object$recipe, newdata, "newdata")

@@ -26,7 +26,7 @@
 #' @param payoff A payoff; see [payoff()].
 #' @param ... The arguments below, and parameters as in `params`.
 #' @param params Named list of parameters; see [xgb.params()]. The defaults here are `max_depth = 4`,
-#'   `subsample = 0.75`, `colsample_bynode = 0.7` and a `learning_rate` of 0.03, which rises with the
+#'   `subsample = 0.75` and a `learning_rate` of 0.03, which rises with the
 #'   square root of the rows past 20,000, up to 0.2.
 #' @param nrounds Whole number: the most rounds to try.
 #' @param early_stopping_rounds Whole number: stop when the held-out log loss has not improved for this
@@ -61,7 +61,7 @@
 #' fit
 #' predict(fit, head(retail))
 #' @export
-costboost <- function(x, ...) UseMethod("costboost")
+costboost <- function(x, ...) UseMethod("costboost", if (missing(x)) list(...)$formula else x)
 
 #' @rdname costboost
 #' @export
@@ -128,7 +128,7 @@ costboost_params <- function(given, cases) {
   defaults <- list(
     objective = if (length(cases$names) > 2L) "multi:softprob" else "binary:logistic",
     learning_rate = min(0.2, 0.03 * sqrt(max(1, length(cases$outcome) / 20000))),
-    max_depth = 4, subsample = 0.75, colsample_bynode = 0.7
+    max_depth = 4, subsample = 0.75
   )
   # `scale_pos_weight` has become a class weight.
   c(defaults[!names(defaults) %in% names], given[names != "scale_pos_weight"])

@@ -8,7 +8,8 @@
 #' `-Inf` are ordinary extremes.
 #'
 #' In a data frame, factors and strings are categorical, with at most 65,535 levels. Strings are
-#' trimmed, and blank ones are missing. Dates, times and 64-bit integers count by their value.
+#' trimmed, and blank ones are missing. Dates (also as text like `2024-01-31`), times and 64-bit integers
+#' count by their value. Training refuses a text column that looks like numbers, other dates or ids.
 #'
 #' @param data A numeric, integer or logical matrix, a sparse matrix from the Matrix package, or a
 #'   data frame.
@@ -49,7 +50,7 @@ xgb.DMatrix <- function(data, label = NULL, weight = NULL, base_margin = NULL, m
     fail("{.arg data} is a DMatrix already. Use {.fn setinfo} to change its fields.")
   }
   dmatrix <- new_dmatrix(list(features = as_features(data, "data", missing)))
-  if (is.list(label) && !is.data.frame(label)) {
+  if (is.list(label) && !is.data.frame(label) && rlang::is_named(label)) {
     # xgboost 1.7 has `info` in second place.
     info <- label
     label <- NULL

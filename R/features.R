@@ -101,7 +101,7 @@ frame_features <- function(data, arg, keep) {
 column_kind <- function(column, name, arg) {
   if (NCOL(column) == 1L) {
     if (is.factor(column)) return("factor")
-    if (is.character(column)) return("text")
+    if (is.character(column)) return(if (is_iso_date(column)) "date" else "text")
     if (inherits(column, "Date")) return("date")
     if (inherits(column, "POSIXt")) return("time")
     if (typeof(column) %in% c("double", "integer", "logical")) return("number")
@@ -119,6 +119,8 @@ column_kind <- function(column, name, arg) {
 column_values <- function(column, kind) {
   if (kind == "text") {
     text_as_factor(column)
+  } else if (is.character(column)) {
+    iso_dates(column)
   } else if (inherits(column, "integer64")) {
     integer64_values(column)
   } else if (inherits(column, "difftime")) {
@@ -128,18 +130,6 @@ column_values <- function(column, kind) {
   } else {
     column
   }
-}
-
-#' Strings as a factor whose level order is the same in every locale
-#'
-#' Readers disagree on whether a blank cell is `""` or `NA`, and on trimming spaces.
-#' @param text Character vector.
-#' @noRd
-text_as_factor <- function(text) {
-  distinct <- unique(as.vector(text))
-  trimmed <- trimws(enc2utf8(distinct), whitespace = "[\\h\\v]")
-  levels <- sort(setdiff(trimmed, ""), method = "radix")
-  structure(match(trimmed, levels)[match(text, distinct)], levels = levels, class = "factor")
 }
 
 #' @param names Character vector or `NULL`.

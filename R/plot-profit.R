@@ -63,7 +63,7 @@ autoplot.costboost <- function(object, type = NULL, ...) {
 #' @export
 autoplot.costboost_curve <- function(object, type = c("threshold", "share"), ...) {
   check_no_dots(...)
-  about <- attr(object, "about")
+  about <- attr(object, "about") %||% fail("Plot the whole result of {.fn profit_curve}, not a part of it.")
   top <- which.max(object$profit)
   # More points than pixels only slow the drawing.
   shown <- object[unique(sort(c(top, round(seq(1, nrow(object), length.out = 2000L))))), ]

@@ -82,6 +82,9 @@ rounds_to_use <- function(object, iterationrange, ntreelimit) {
 #' @noRd
 new_features <- function(newdata, schema, missing) {
   if (is_dmatrix(newdata)) {
+    if (!anyNA(missing) && !identical(as.double(missing), newdata$features$missing)) {
+      fail("{.arg newdata} is a DMatrix, so {.arg missing} belongs in {.fn xgb.DMatrix}.")
+    }
     return(align_features(newdata$features, schema, "newdata"))
   }
   if (length(schema$kinds) == 1L && is.vector(newdata, "numeric") && !any(names(newdata) %in% schema$names)) {

@@ -23,30 +23,6 @@ feature_schema <- function(features) {
 #' @noRd
 is_categorical <- function(kinds) kinds %in% c("factor", "text")
 
-#' Refuse a text column that is unlikely to be meant as categories
-#' @param column Factor made from the text.
-#' @param name String: the column's name.
-#' @noRd
-check_text <- function(column, name) {
-  levels <- levels(column)
-  numbers <- grepl("^[-+(]?\\p{Sc}?\\h*[-+]?[0-9][0-9.,'\\h]*([eE][-+]?[0-9]+)?[\\p{Sc}%)]?$", levels, perl = TRUE)
-  folded <- tolower(levels)
-  fault <- if (sum(numbers) > length(levels) / 2) {
-    unreadable <- levels[is.na(suppressWarnings(as.numeric(levels)))]
-    sprintf("holds numbers as text, such as %s", some_of(if (length(unreadable)) unreadable else levels))
-  } else if (length(levels) >= 50L && length(levels) > 0.95 * length(column)) {
-    "has a different string in nearly every row, like an id"
-  } else if (anyDuplicated(folded) > 0L) {
-    sprintf("has values that differ only in case: %s", some_of(levels[folded == folded[anyDuplicated(folded)]]))
-  }
-  if (!is.null(fault)) {
-    fail(c(
-      "Column {.val {name}} {fault}.",
-      i = "Repair or drop it, or make it a {.fn factor} to use its values as categories as they are."
-    ))
-  }
-}
-
 #' Line features up with a model's: columns by name, levels by text
 #' @param features List from `as_features()`.
 #' @param schema List from `feature_schema()`.

@@ -48,7 +48,8 @@ rows <- Map(function(name, pay) {
     earned <- function(positive) mean(ifelse(positive, realised[test, 2L], realised[test, 1L]))
     c(
       ours = earned(predict(fit, data$x[test, ]) == "1"),
-      theirs = earned(predict(peer$model, encoded[test, ]) >= peer$threshold), constant = max(colMeans(realised[test, ]))
+      theirs = earned(predict(peer$model, encoded[test, ]) >= peer$threshold),
+      constant = max(colMeans(realised[test, ]))
     )
   }, numeric(3L))
   difference <- profits["ours", ] - profits["theirs", ]

@@ -51,7 +51,7 @@ each fold trains on those before its own.}
 \item{y}{Factor, or a character, logical or numeric vector: the outcome of each row.}
 
 \item{params}{Named list of parameters; see \code{\link[=xgb.params]{xgb.params()}}. The defaults here are \code{max_depth = 4},
-\code{subsample = 0.75}, \code{colsample_bynode = 0.7} and a \code{learning_rate} of 0.03, which rises with the
+\code{subsample = 0.75} and a \code{learning_rate} of 0.03, which rises with the
 square root of the rows past 20,000, up to 0.2.}
 
 \item{nrounds}{Whole number: the most rounds to try.}

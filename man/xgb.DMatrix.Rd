@@ -66,7 +66,8 @@ matrix is a zero, so a sparse matrix and its dense copy give the same prediction
 \code{-Inf} are ordinary extremes.
 
 In a data frame, factors and strings are categorical, with at most 65,535 levels. Strings are
-trimmed, and blank ones are missing. Dates, times and 64-bit integers count by their value.
+trimmed, and blank ones are missing. Dates (also as text like \code{2024-01-31}), times and 64-bit integers
+count by their value. Training refuses a text column that looks like numbers, other dates or ids.
 }
 \examples{
 customers <- xgb.DMatrix(retail[names(retail) != "returned"], label = retail$returned)

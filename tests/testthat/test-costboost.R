@@ -33,7 +33,7 @@ test_that("every way to give the same problem gives the same fit", {
   fits <- list(
     quick(plain[features], plain$returned, coupon),
     quick(as.matrix(plain[features]), as.character(plain$returned), payoff = coupon),
-    quick(formula = returned ~ ., data = turned, payoff = coupon),
+    quick(data = turned, formula = returned ~ ., payoff = coupon),
     quick(returned ~ . - id - truth - amount, customers, coupon),
     quick(returned == "yes" ~ X1 * X2 + X3 + X4 + X5 + X6, customers, payoff(tn = 3, fn = -10)),
     quick(returned ~ ., turned, payoff(tn = 3, fn = -10), positive = "yes")

@@ -51,7 +51,8 @@ test_that("dates, times, strings and 64-bit integers count by value", {
   # The bytes of small 64-bit integers, read as doubles, are multiples of the smallest one.
   long <- structure(days * 2^-1074, class = "integer64")
   expected <- predict(boost(matrix(days), data$number), days)
-  for (column in list(as.Date("2020-01-01") + days, .POSIXct(1.7e9 + days, "UTC"), long)) {
+  dates <- as.Date("2020-01-30") + days
+  for (column in list(dates, format(dates), format(dates, "%Y/%m/%d"), .POSIXct(1.7e9 + days, "UTC"), long)) {
     frame <- list2DF(list(when = column))
     expect_identical(predict(boost(frame, data$number), frame), expected)
   }
@@ -84,6 +85,12 @@ test_that("bad features are refused with their cause", {
   expect_refusal(boost(data$x[0, ], numeric()), "no rows")
   expect_refusal(boost(data$x[, 0], data$number), "no columns")
   expect_refusal(boost(data.frame(price = paste0(1:6, ",50")), 1:6), "\"price\" holds numbers as text")
+  for (text in c("\u22125", "5-", "(1,020.5)", "$ 5", "5\u00a0%")) {
+    expect_refusal(boost(data.frame(price = text), 1), "holds numbers as text")
+  }
+  for (text in c("01/02/2024", "1.2.24", "2 Jan 2024", "January 2, 2024", "2024-01-02 10:00")) {
+    expect_refusal(boost(data.frame(day = text), 1), "\"day\" holds dates as text")
+  }
   expect_refusal(boost(data.frame(id = paste0("c", 1:60)), 1:60), "\"id\" .* like an id")
   expect_refusal(boost(data.frame(town = c("Ely", "ely")), 1:2), "differ only in case")
   expect_refusal(boost(data.frame(id = factor(1:70000)), 1:70000), "limit is 65535")

@@ -24,6 +24,7 @@ test_that("bad parameters are refused under the name that was typed", {
   expect_refusal(model_of(early_stop_rounds = 3), "Did you mean `early_stopping_rounds`")
   expect_refusal(model_of(list(nrounds = 3)), "does not go in `params`")
   expect_refusal(model_of(subsample = 75), "`subsample` must be a number that is above 0 and at most 1, not 75")
+  expect_refusal(model_of(seed = 2^40), "at most 2147483647")
   expect_refusal(model_of(eta = NA), "`eta`")
   expect_refusal(model_of(max.depth = 2.5), "`max.depth` must be a whole number")
   expect_refusal(model_of(list(0.3)), "needs a name")

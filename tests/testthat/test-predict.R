@@ -27,6 +27,7 @@ test_that("columns are matched by name", {
   expect_identical(predict(booster, xgb.DMatrix(data$x[, 7:1])), expected)
   expect_identical(predict(booster, data.frame(notes = I(as.list(1:300)), data$x)), expected)
   expect_identical(predict(booster, unname(data$x)), expected)
+  expect_refusal(predict(booster, xgb.DMatrix(data$x), missing = 0), "belongs in")
   expect_refusal(predict(booster, data$x[, -2]), "lacks 1 column of the model: \"count\"")
   expect_refusal(predict(booster, unname(data$x[, -2])), "6 columns, but the model has 7")
 })
