@@ -25,12 +25,13 @@ class MixedData {
       const std::size_t column = i / rows;
       const double u = uniform(Seed(seed), i);
       const bool hot = Seed(seed + 1).below(i % rows, columns / 6 + 1) == column / 6;
-      const std::vector<double> kinds{u,
-                                      std::round(u),
-                                      std::floor(u * 9) - 4,
-                                      u < 0.03 ? std::ceil(u * 100) : 0,
-                                      u < 0.2 ? kMissing : std::floor(u * 5),
-                                      hot ? 1.0 : 0.0};
+      const std::vector<double> kinds{
+          u,
+          std::round(u),
+          std::floor(u * 9) - 4,
+          u < 0.02 ? std::ceil(u * (column % 4 == 1 ? 9000 : 100)) - 2 : 0,
+          u < 0.2 ? kMissing : std::floor(u * 5),
+          hot ? 1.0 : 0.0};
       values_[i] = kinds[column % kinds.size()];
     }
   }

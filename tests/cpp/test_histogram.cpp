@@ -28,6 +28,7 @@ void check_histogram(std::size_t columns, std::size_t max_bin, bool narrow, Cont
   const MixedData data(kRows, columns, 7);
   const BinnedMatrix matrix(data.table(), nullptr, max_bin, context);
   REQUIRE(matrix.bundles().size() < columns / 2);
+  REQUIRE(matrix.panels().front().storage == Storage::kListed);
 
   // Gradients near the largest size, nearly all of one sign, come closest to overflowing.
   std::vector<Gradient> gradients(kRows);

@@ -23,6 +23,19 @@ test_that("columns with more than 256 bins split as in exact", {
   )
 })
 
+test_that("very sparse columns, which are kept as lists, split as in exact", {
+  skip_if_not_installed("Matrix")
+  withr::local_seed(1)
+  x <- Matrix::rsparsematrix(6000, 1500, 0.005)
+  x@x[sample(length(x@x), 500)] <- NA
+  y <- Matrix::rowSums(x[, 1:40], na.rm = TRUE) + rnorm(6000, sd = 0.1)
+  for (missing in c(NA, 0)) {
+    dtrain <- xgb.DMatrix(x, label = y, missing = missing)
+    fitted <- function(method) predict(xgb.train(list(tree_method = method), dtrain, 3), dtrain)
+    expect_equal(fitted("hist"), fitted("exact"), tolerance = 1e-4)
+  }
+})
+
 test_that("threads and instruction sets change no bit", {
   data <- sample_data(12000, missing = 0.05)
   sampling <- list(subsample = 0.7, colsample_bytree = 0.8, colsample_bylevel = 0.8, colsample_bynode = 0.8, seed = 1)

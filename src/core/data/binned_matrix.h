@@ -1,26 +1,44 @@
 // The training data as the histogram method reads it.
 //
-// Every bundle's codes are kept twice: by column, where partitioning a node reads one of them, and
+// A byte bundle's codes are kept twice: by column, where partitioning a node reads one of them, and
 // by row in panels of up to 32 bundles, where a histogram reads them all from half a cache line.
 #pragma once
 
 #include "core/data/bundle.h"
 
+#include <algorithm>
 #include <vector>
 
 namespace costboost {
 
-// Byte bundles side by side, or one wide bundle, which is read from its column.
+// Bundles whose histograms are built together: up to 32 byte bundles side by side; one of words,
+// which is read from its column; or listed ones, as a sparse matrix by row.
 struct Panel {
   static constexpr std::size_t kWidth = 32;
 
+  Storage storage = Storage::kBytes;
   Range bundles;
+
   std::size_t stride = 0;  // a power of two, so that no row straddles a cache line
   Buffer<std::uint8_t> codes;
+
+  // A cell numbers one code of one bundle. Row r's ascending cells start at row_starts[r].
+  std::vector<std::uint32_t> first_cells;  // of each bundle, and then their count
+  std::vector<std::size_t> row_starts;
+  Buffer<std::uint32_t> cells;
+
+  // A row's code in the `index`th listed bundle.
+  std::size_t listed_code(Row row, std::size_t index, std::size_t background) const {
+    const std::uint32_t* end = cells.data() + row_starts[row + 1];
+    const std::uint32_t* cell =
+        std::lower_bound(cells.data() + row_starts[row], end, first_cells[index]);
+    return cell != end && *cell < first_cells[index + 1] ? *cell - first_cells[index] : background;
+  }
 };
 
 struct BinnedFeature {
   Bins bins;
+  std::size_t panel = 0;
   std::size_t bundle = 0;
   std::size_t member = 0;
   std::size_t offset = 0;  // of its first bin in a node's histogram
@@ -43,7 +61,9 @@ class BinnedMatrix {
                                     const std::vector<std::uint8_t>& by_bin) const;
 
  private:
-  void lay_out_panels(Context& context);
+  void plan_panels();
+  void fill_bytes(Panel& panel, Context& context) const;
+  void fill_listed(Panel& panel);
 
   std::size_t rows_;
   bool sparse_;

@@ -18,12 +18,24 @@ void for_stored(const BinnedColumn& column, std::size_t rows, Visit visit) {
   }
 }
 
+// Whether listing a column's rows costs less than its share of a byte in every row.
+bool better_listed(const BinnedColumn& column, std::size_t rows) {
+  constexpr std::size_t kListedCost = 24;
+  return column.listed && column.rows.size() * kListedCost * kByteCodes < rows * column.bins.size();
+}
+
 Bundle bundle_alone(BinnedColumn& column, std::size_t feature, std::size_t rows) {
   Bundle bundle;
   bundle.members.push_back({feature, {}, column.background_bin});
   bundle.codes = column.bins.size();
-  bundle.words = std::move(column.words);
-  if (column.listed) {
+  if (bundle.codes > kByteCodes) {
+    bundle.storage = Storage::kWords;
+    bundle.words = std::move(column.words);
+  } else if (better_listed(column, rows)) {
+    bundle.storage = Storage::kListed;
+    bundle.rows = std::move(column.rows);
+    bundle.bytes = std::move(column.bytes);
+  } else if (column.listed) {
     bundle.bytes.reserve(rows);
     std::fill_n(bundle.bytes.data(), rows, static_cast<std::uint8_t>(column.background_bin));
     for_stored(column, rows, [&](std::size_t row, std::uint8_t bin) { bundle.bytes[row] = bin; });
@@ -138,16 +150,20 @@ class OpenBundle {
 
 std::vector<Bundle> make_bundles(std::vector<BinnedColumn>& columns, std::size_t rows,
                                  std::size_t max_codes, Context& context) {
+  std::vector<Bundle> bundles;
   std::vector<std::size_t> order;
   for (std::size_t feature = 0; feature < columns.size(); ++feature) {
-    if (columns[feature].bins.size() > 1) order.push_back(feature);
+    if (better_listed(columns[feature], rows)) {
+      bundles.push_back(bundle_alone(columns[feature], feature, rows));
+    } else if (columns[feature].bins.size() > 1) {
+      order.push_back(feature);
+    }
   }
   // Stable, so that the one-hot columns of a variable stay together.
   std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
     return columns[a].bins.size() < columns[b].bins.size();
   });
 
-  std::vector<Bundle> bundles;
   for (auto next = order.begin(); next != order.end();) {
     const std::size_t first = *next++;
     if (columns[first].bins.size() > max_codes / 2) {

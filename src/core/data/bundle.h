@@ -24,19 +24,26 @@ struct BundleMember {
   std::size_t background_bin = 0;
 };
 
-// One stored code a row. With a single member, the code is its bin.
+enum class Storage {
+  kBytes,
+  kWords,   // one feature with more than 256 bins
+  kListed,  // one feature that is so sparse that only the rows outside its background bin are kept
+};
+
+// One code a row. With a single member, the code is its bin.
 struct Bundle {
+  Storage storage = Storage::kBytes;
   std::vector<BundleMember> members;
   std::size_t codes = 0;
   Buffer<std::uint8_t> bytes;
-  Buffer<std::uint16_t> words;  // instead of `bytes`, for one feature with more than 256 bins
+  Buffer<std::uint16_t> words;
+  std::vector<Row> rows;  // those of `bytes`, when listed
 
   bool shared() const { return members.size() > 1; }
-  bool wide() const { return codes > kByteCodes; }
 };
 
 // Bundles every column that has two bins or more, taking over its codes. A shared byte gets at most
-// `max_codes` codes. Byte bundles come first.
+// `max_codes` codes. Bundles of one storage are adjacent.
 std::vector<Bundle> make_bundles(std::vector<BinnedColumn>& columns, std::size_t rows,
                                  std::size_t max_codes, Context& context);
 

@@ -1,6 +1,7 @@
 #include "core/grow/code_histogram.h"
 
 #include <algorithm>
+#include <numeric>
 #include <type_traits>
 #include <utility>
 
@@ -22,7 +23,7 @@ struct Pass {
   std::size_t count;
   const Gradient* gradients;
   std::size_t stride;
-  const std::uint8_t* positions;  // of the pass's bundles within a row
+  const std::uint32_t* positions;  // of the pass's bundles within a row
   Cell* cells;
 };
 
@@ -55,6 +56,18 @@ void add_rows(const Code* codes, Pass<Cell> pass) {
   }
 }
 
+template <class Cell>
+void add_listed(const Panel& panel, Pass<Cell> pass) {
+  const std::size_t* starts = panel.row_starts.data();
+  const std::uint32_t* cells = panel.cells.data();
+  for (std::size_t i = 0; i < pass.count; ++i) {
+    const std::size_t row = pass.rows[i];
+    const Cell gradient = load<Cell>(pass.gradients[row]);
+    for (std::size_t at = starts[row], end = starts[row + 1]; at < end; ++at)
+      pass.cells[cells[at]] += gradient;
+  }
+}
+
 // add_rows for each width, from one up.
 template <class Cell, bool kAdjacent, std::size_t... kWidths>
 constexpr auto byte_kernels(std::index_sequence<kWidths...> /*widths*/) {
@@ -65,17 +78,30 @@ constexpr auto byte_kernels(std::index_sequence<kWidths...> /*widths*/) {
 
 void CodeHistogram::prepare(const HistogramInput& input, const Panel& panel) {
   const Bundle* bundles = &input.matrix.bundles()[panel.bundles.begin];
-  const std::size_t cells = std::max(panel.bundles.size() * kBundleCells, bundles->codes);
+  const bool listed = panel.storage == Storage::kListed;
+  const std::size_t cells = listed ? panel.first_cells.back()
+                                   : std::max(panel.bundles.size() * kBundleCells, bundles->codes);
   sums_.reserve(cells);
   packed_.reserve(cells);
   chunk_.reserve(kChunkRows + kPrefetchRows);
+  starts_.resize(panel.bundles.size());
   in_use_.clear();
   for (std::size_t k = 0; k < panel.bundles.size(); ++k) {
-    if (input.bundles_in_use[panel.bundles.begin + k] == 0) continue;
-    starts_[k] = in_use_.size() * kBundleCells;
-    in_use_.push_back(static_cast<std::uint8_t>(k));
+    // A row's list cannot skip a bundle.
+    if (!listed && input.bundles_in_use[panel.bundles.begin + k] == 0) continue;
+    starts_[k] = listed ? panel.first_cells[k] : in_use_.size() * kBundleCells;
+    in_use_.push_back(static_cast<std::uint32_t>(k));
     std::fill_n(bundle(k), bundles[k].codes, Sums{});
     if (input.quantiser.narrow()) std::fill_n(&packed_[starts_[k]], bundles[k].codes, 0);
+  }
+}
+
+// The rows that a listed bundle leaves out are what its others leave over.
+void CodeHistogram::fill_backgrounds(const Bundle* bundles, const Sums& total) {
+  for (const std::size_t k : in_use_) {
+    Sums* sums = bundle(k);
+    sums[bundles[k].members[0].background_bin] +=
+        total - std::accumulate(sums, sums + bundles[k].codes, Sums{});
   }
 }
 
@@ -85,10 +111,14 @@ void CodeHistogram::add_chunk(const HistogramInput& input, const Panel& panel, s
   constexpr auto kWidths = std::make_index_sequence<kPassBundles<Cell>>();
   static constexpr auto kAdjacentKernels = byte_kernels<Cell, true>(kWidths);
   static constexpr auto kScatteredKernels = byte_kernels<Cell, false>(kWidths);
-  const Bundle& first = input.matrix.bundles()[panel.bundles.begin];
-  if (first.wide()) {
-    add_rows<Cell, std::uint16_t, true, 1>(
-        first.words.data(), {chunk_.data(), count, input.gradients, 1, in_use_.data(), cells});
+  if (panel.storage != Storage::kBytes) {
+    const Pass<Cell> pass{chunk_.data(), count, input.gradients, 1, in_use_.data(), cells};
+    if (panel.storage == Storage::kListed) {
+      add_listed(panel, pass);
+    } else {
+      add_rows<Cell, std::uint16_t, true, 1>(
+          input.matrix.bundles()[panel.bundles.begin].words.data(), pass);
+    }
     return;
   }
   const std::size_t passes = divide_up(in_use_.size(), kPassBundles<Cell>);
@@ -109,6 +139,8 @@ void CodeHistogram::build(const HistogramInput& input, const Panel& panel, const
   std::size_t shard = 0;
   std::size_t skip = slice.begin;  // rows before the next one, counted from the start of `shard`
   std::size_t packed_rows = 0;
+  const bool listed = panel.storage == Storage::kListed;
+  Sums total{};
   for (std::size_t remaining = slice.size(); remaining > 0;) {
     const std::size_t count = std::min(remaining, kChunkRows);
     for (std::size_t filled = 0; filled < count;) {
@@ -120,6 +152,7 @@ void CodeHistogram::build(const HistogramInput& input, const Panel& panel, const
     }
     std::fill_n(&chunk_[count], kPrefetchRows, chunk_[count - 1]);
     remaining -= count;
+    if (listed) total += input.quantiser.sum(input.gradients, chunk_.data(), count);
     if (remaining > 0) context.checkpoint();
     if (!input.quantiser.narrow()) {
       add_chunk(input, panel, count, sums_.data());
@@ -134,6 +167,7 @@ void CodeHistogram::build(const HistogramInput& input, const Panel& panel, const
       if (remaining > 0) std::fill_n(&packed_[starts_[k]], bundles[k].codes, 0);
     }
   }
+  if (listed) fill_backgrounds(bundles, total);
 }
 
 }  // namespace costboost

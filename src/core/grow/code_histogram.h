@@ -27,11 +27,12 @@ class CodeHistogram {
 
  private:
   void prepare(const HistogramInput& input, const Panel& panel);
+  void fill_backgrounds(const Bundle* bundles, const Sums& total);
   template <class Cell>
   void add_chunk(const HistogramInput& input, const Panel& panel, std::size_t count, Cell* cells);
 
-  std::vector<std::uint8_t> in_use_;  // positions in the panel
-  std::array<std::size_t, Panel::kWidth> starts_{};
+  std::vector<std::uint32_t> in_use_;  // positions in the panel
+  std::vector<std::size_t> starts_;
   Buffer<Sums> sums_;
   Buffer<std::int64_t> packed_;
   Buffer<Row> chunk_;

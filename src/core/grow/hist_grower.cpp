@@ -22,14 +22,21 @@ using HistNode = GrowingNode<HistState>;
 // Calls use(goes_left), where goes_left(row) gives 0 or 1 at the node's split.
 template <class Use>
 void with_router(const BinnedMatrix& matrix, const HistNode& node, Use use) {
-  const Bundle& bundle = matrix.bundles()[matrix.features()[node.split.feature].bundle];
+  const BinnedFeature& feature = matrix.features()[node.split.feature];
+  const Bundle& bundle = matrix.bundles()[feature.bundle];
+  const std::uint8_t* left = node.state.left_by_code.data();
   const auto route = [&](const auto* codes) {
-    use([codes, left = node.state.left_by_code.data()](Row row) { return left[codes[row]]; });
+    use([codes, left](Row row) { return left[codes[row]]; });
   };
-  if (bundle.wide()) {
+  if (bundle.storage == Storage::kBytes) {
+    route(bundle.bytes.data());
+  } else if (bundle.storage == Storage::kWords) {
     route(bundle.words.data());
   } else {
-    route(bundle.bytes.data());
+    const Panel& panel = matrix.panels()[feature.panel];
+    const std::size_t index = feature.bundle - panel.bundles.begin;
+    const std::size_t background = bundle.members[0].background_bin;
+    use([=, &panel](Row row) { return left[panel.listed_code(row, index, background)]; });
   }
 }
 
