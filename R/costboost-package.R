@@ -14,6 +14,7 @@
 #' Errors about input have the class `costboost_error`.
 #'
 #' @seealso `vignette("coupons")`, and [xgboost-differences] for what differs from xgboost.
+#' @aliases costboost-package NULL
 #' @keywords internal
 #' @useDynLib costboost, .registration = TRUE
 #' @importFrom Rcpp sourceCpp

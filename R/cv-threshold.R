@@ -16,6 +16,7 @@
 #' @param payoff A payoff with two actions and two outcomes; see [payoff()].
 #' @param thresholds Numeric vector. They apply to what [predict()] returns.
 #' @param early_stopping_rounds Whole number, or `NULL` to take the best of all rounds.
+#' @param label As in [xgb.DMatrix()], when `data` is not a DMatrix.
 #' @param payoff_data Data frame for the payoff's formulas. By default they use the attributes and
 #'   features of `data`.
 #' @param verbose Flag: show a progress bar on long work in interactive use?

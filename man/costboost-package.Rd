@@ -2,7 +2,6 @@
 % Please edit documentation in R/costboost-package.R
 \docType{package}
 \name{costboost-package}
-\alias{costboost}
 \alias{costboost-package}
 \title{costboost: Fast Gradient Boosting for Decisions with Unequal Costs}
 \description{
