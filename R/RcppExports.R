@@ -9,6 +9,18 @@ engine_best_isa <- function() {
     .Call(`_costboost_engine_best_isa`)
 }
 
+float_thresholds <- function(values) {
+    .Call(`_costboost_float_thresholds`, values)
+}
+
+single_precision <- function(values) {
+    .Call(`_costboost_single_precision`, values)
+}
+
+column_cuts <- function(features, weight, max_bin) {
+    .Call(`_costboost_column_cuts`, features, weight, max_bin)
+}
+
 integer64_values <- function(stored) {
     .Call(`_costboost_integer64_values`, stored)
 }
@@ -37,8 +49,16 @@ model_compile <- function(model) {
     .Call(`_costboost_model_compile`, model)
 }
 
-model_predict <- function(compiled, features, base_margin, first, last, transformed, resources) {
-    .Call(`_costboost_model_predict`, compiled, features, base_margin, first, last, transformed, resources)
+model_predict <- function(compiled, query, transformed) {
+    .Call(`_costboost_model_predict`, compiled, query, transformed)
+}
+
+model_leaves <- function(compiled, query) {
+    .Call(`_costboost_model_leaves`, compiled, query)
+}
+
+model_explain <- function(compiled, query, kind) {
+    .Call(`_costboost_model_explain`, compiled, query, kind)
 }
 
 trainer_start <- function(datasets, plans, params, metrics, resources) {
@@ -55,6 +75,14 @@ trainer_read <- function(handle, fit, set, transformed) {
 
 trainer_trees <- function(handle, fit) {
     .Call(`_costboost_trainer_trees`, handle, fit)
+}
+
+trainer_set_params <- function(handle, fit, params) {
+    invisible(.Call(`_costboost_trainer_set_params`, handle, fit, params))
+}
+
+trainer_retire <- function(handle, fit) {
+    invisible(.Call(`_costboost_trainer_retire`, handle, fit))
 }
 
 trainer_free <- function(handle) {

@@ -6,15 +6,43 @@ booster_format <- 1L
 #' @param fields Named list: what else is known about the training.
 #' @noRd
 new_booster <- function(model, schema, fields) {
+  rounds <- length(model$nodes$tree_size) / (length(model$base_score) * model$parallel)
   booster <- c(
     list(format = booster_format, model = model, schema = schema), fields,
-    list(feature_names = schema$names, nfeatures = model$nfeatures)
+    list(niter = as.integer(rounds), feature_names = schema$names, nfeatures = model$nfeatures)
   )
   structure(
     booster,
     call = fields$call, params = fields$params, evaluation_log = fields$evaluation_log,
     early_stop = fields$early_stop, class = "costboost_booster"
   )
+}
+
+#' One of a run's models, as it stands
+#' @param run List from `start_run()`.
+#' @param fit Whole number: which one.
+#' @inheritParams new_booster
+#' @noRd
+run_booster <- function(run, fit, fields = list()) {
+  new_booster(trained_model(run, fit), run$schema, c(fields, list(
+    params = run$given, nthread = run$params$nthread, label_levels = run$datasets[[1L]]$label_levels,
+    attributes = run$earlier$attributes
+  )))
+}
+
+#' @param x Value that must be a booster; a `costboost()` fit stands for its own.
+#' @param arg String: its name as the user typed it.
+#' @noRd
+check_booster <- function(x, arg = "model") {
+  if (inherits(x, "costboost")) x <- x$booster
+  if (!inherits(x, "costboost_booster")) {
+    fail(c(
+      "{.arg {arg}} must be a costboost booster, not {describe(x)}.",
+      i = if (inherits(x, "xgb.Booster")) "Convert it with `xgb.load.raw(xgboost::xgb.save.raw(model))`."
+    ))
+  }
+  compiled_model(x)
+  x
 }
 
 #' @param found,current The format of a stored model, and the one that this version writes.
@@ -72,6 +100,6 @@ print_params <- function(params) {
 print_log <- function(x) {
   if (!is.null(x$evaluation_log)) print(x$evaluation_log, topn = 3L, nrows = 10L, row.names = FALSE)
   if (!is.null(x$best_iteration)) {
-    cat(sprintf("best iteration: %d, with %s %.6g\n", x$best_iteration, names(x$best_score), x$best_score))
+    cat(sprintf("best iteration: %d", x$best_iteration), sprintf("(%s %.6g)", names(x$best_score) %||% "score", x$best_score), "\n")
   }
 }

@@ -8,7 +8,7 @@ reserved_columns <- function(payoff, group, time) {
   unique(c(payoff_variables(check_payoff(payoff)), named(group), named(time)))
 }
 
-#' How to make features from a data frame: plain `columns`, and `terms` for computed ones
+#' How to make features from a data frame: plain `columns`, and a formula for `computed` ones
 #'
 #' The dot is expanded here, since terms() takes time and memory in the square of the columns.
 #' @param formula Two-sided formula.
@@ -38,7 +38,9 @@ formula_recipe <- function(formula, data, reserved) {
     environment(computed) <- environment(formula)
     recipe$inputs <- names(formula_columns(computed, data, "The formula", "data"))
     # The frame's terms remember what scale() and the like have learnt from this data.
-    recipe$terms <- stats::terms(stats::model.frame(freeze_formula(computed, recipe$inputs), data, na.action = NULL))
+    frame <- stats::model.frame(computed, data, na.action = NULL)
+    computed[[2L]] <- attr(stats::terms(frame), "predvars")
+    recipe[c("computed", "computed_names")] <- list(freeze_formula(computed, recipe$inputs), names(frame))
   }
   recipe
 }
@@ -51,7 +53,9 @@ recipe_features <- function(recipe, data, arg) {
   if (!is.data.frame(data)) data <- as.data.frame(if (is.null(dim(data))) t(data) else data)
   check_feature_names(names(data)[names(data) %in% c(recipe$columns, recipe$inputs)], arg)
   check_columns(data, c(recipe$columns, recipe$inputs), arg)
-  computed <- if (!is.null(recipe$terms)) stats::model.frame(recipe$terms, data, na.action = NULL)
+  computed <- if (!is.null(recipe$computed)) {
+    stats::setNames(eval(recipe$computed[[2L]], data, environment(recipe$computed)), recipe$computed_names)
+  }
   features <- c(unclass(data)[match(recipe$columns, names(data))], computed)
   structure(features, class = "data.frame", row.names = .set_row_names(nrow(data)))
 }

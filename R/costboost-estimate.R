@@ -23,7 +23,7 @@ assess_rules <- function(rules, held_out, cases, design, refitted) {
     reliability = reliability_bins(scored$prob, scored$outcome, cases$names, scored$weight),
     held_out = c(list(row = scored$rows, action = as_actions(scored$action, cases$cells)), scored[c("fold", "prob")]),
     folds = list(
-      count = length(design$folds), in_time_order = design$in_time_order,
+      count = length(design$folds), rows = length(scored$rows), in_time_order = design$in_time_order,
       groups = if (max(cases$cluster) < length(cases$cluster)) max(cases$cluster)
     )
   )

@@ -88,7 +88,7 @@ print.costboost <- function(x, ...) {
   if (!is.null(x$rule_gains)) print_field("Tuned threshold", describe_tuning(x))
   print_field("Probabilities", describe_corrections(x))
   print_field("Measured", sprintf(
-    "on %s held-out rows%s, in %d nested folds%s.", money(length(x$held_out$row)),
+    "on %s held-out rows%s, in %d nested folds%s.", money(x$folds$rows),
     if (is.null(x$folds$groups)) "" else sprintf(" of %s groups", money(x$folds$groups)), x$folds$count,
     if (x$folds$in_time_order) " in time order" else ""
   ))

@@ -21,6 +21,9 @@
 #' @importFrom rlang %||% .data
 "_PACKAGE"
 
+# Lets data.table's `[` work in this package's code.
+.datatable.aware <- TRUE
+
 # State of this R process.
 the <- new.env(parent = emptyenv())
 

@@ -19,7 +19,6 @@
 #' @param folds List of integer vectors: the held-out rows of each fold.
 #' @param train_folds List of integer vectors: the training rows of each of `folds`. By default, all
 #'   rows that the fold does not hold out.
-#' @param callbacks Not supported; an empty list.
 #' @param label,weight,missing As in [xgb.DMatrix()], when `data` is not a DMatrix.
 #' @return A list of class `costboost_cv`:
 #'   * `evaluation_log`: a data.table of `iter`, then the mean and standard deviation over folds of
@@ -50,19 +49,21 @@ xgb.cv <- function(params = list(), data, nrounds, nfold = NULL, prediction = FA
                    folds = NULL, train_folds = NULL, verbose = TRUE, print_every_n = 1L,
                    early_stopping_rounds = NULL, maximize = NULL, callbacks = list(), ...,
                    label = NULL, weight = NULL, missing = NA, obj = NULL, feval = NULL) {
-  refuse_given(callbacks = callbacks)
-  prediction <- check_flag(prediction, "prediction")
-  showsd <- check_flag(showsd, "showsd")
+  controls <- read_callbacks(as_callback_list(callbacks), list(
+    patience = early_stopping_rounds, maximize = maximize, verbose = verbose, period = print_every_n,
+    showsd = check_flag(showsd, "showsd"), prediction = check_flag(prediction, "prediction")
+  ))
   extra <- list(objective = objective, objective = obj, ..., eval_metric = metrics)
   given <- gather_params(params, extra, names(formals()))
   data <- cv_data(data, label, weight, missing)
   task <- new_task(given, data, feval, custom_metric)
-  schedule <- new_schedule(task, nrounds, early_stopping_rounds, maximize, verbose, print_every_n)
+  schedule <- controlled_schedule(task, nrounds, controls, TRUE)
   folds <- settle_folds(task, data, nfold, stratified, folds, train_folds)
 
   run <- start_run(task, list(data = data), fold_plans(folds, train_folds, nrow(data)))
   on.exit(trainer_free(run$trainer))
-  history <- run_rounds(run, schedule, showsd && length(folds) > 1L)
+  hooks <- callback_hooks(controls$callbacks, run, schedule, folds)
+  history <- run_rounds(run, schedule, controls$showsd && length(folds) > 1L, hooks = hooks)
   result <- c(
     list(
       call = without_data(match.call()), params = task$given, niter = history$niter,
@@ -70,11 +71,16 @@ xgb.cv <- function(params = list(), data, nrounds, nfold = NULL, prediction = FA
     ),
     best_round_fields(history, schedule)
   )
-  if (prediction) {
-    result$pred <- out_of_fold(run, history$best$round %||% history$niter)
+  if (controls$prediction) {
+    result$pred <- out_of_fold(run, history$best$round %||% history$niter, !isTRUE(controls$outputmargin))
     result$cv_predict <- list(pred = as.matrix(result$pred))
   }
-  structure(result, class = "costboost_cv")
+  if (isTRUE(controls$save_models)) {
+    result$models <- lapply(seq_along(folds), run_booster, run = run, fields = best_round_fields(history, schedule))
+    result$cv_predict$models <- result$models
+  }
+  result <- structure(result, class = "costboost_cv")
+  if (is.null(hooks)) result else hooks$finish(result)
 }
 
 #' The DMatrix to cross-validate on
@@ -93,26 +99,28 @@ cv_data <- function(data, label, weight, missing) {
 #' Each row's prediction from the fold that held it out
 #' @param run List from `start_run()`.
 #' @param round Whole number: the last round to use.
+#' @param transformed Flag: predictions rather than margins?
 #' @noRd
-out_of_fold <- function(run, round) {
+out_of_fold <- function(run, round, transformed) {
+  transformed <- transformed && transforms(run$params$objective)
   data <- run$datasets[[1L]]
   values <- matrix(NA_real_, nrow(data), run$params$num_class)
   for (fit in seq_along(run$plans)) {
     rows <- run$plans[[fit]]$evaluations$test$rows
-    values[rows, ] <- fit_predictor(run, fit)(data[rows, ], round)
+    values[rows, ] <- fit_predictor(run, fit)(data[rows, ], round, transformed)
   }
-  shape_predictions(as.vector(values), run$params$num_class, run$params$objective == "multi:softmax")
+  shape_predictions(as.vector(values), run$params$num_class, transformed && run$params$objective == "multi:softmax")
 }
 
-#' A function of `(dmatrix, round)` that gives the predictions of one of a run's models
+#' A function of `(dmatrix, round, transformed)` that gives the predictions of one of a run's models
 #' @inheritParams out_of_fold
 #' @param fit Whole number: which model.
 #' @noRd
 fit_predictor <- function(run, fit) {
   model <- with_engine(model_compile(trained_model(run, fit)))
-  resources <- engine_resources(run$params$nthread)
-  function(dmatrix, round) {
-    with_engine(model_predict(model, dmatrix$features, dmatrix$base_margin, 1L, round, TRUE, resources))
+  function(dmatrix, round, transformed = TRUE) {
+    query <- new_query(dmatrix$features, dmatrix$base_margin, c(1L, round), run$params$nthread)
+    with_engine(model_predict(model, query, transformed))
   }
 }
 

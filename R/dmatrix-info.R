@@ -1,12 +1,13 @@
 row_fields <- c("label", "weight", "base_margin")
-lacking_fields <- c("group", "qid", "label_lower_bound", "label_upper_bound", "feature_weights")
+lacking_fields <- c("group", "qid", "label_lower_bound", "label_upper_bound")
 
 #' Read or change a field of a DMatrix
 #'
-#' @param object A DMatrix from [xgb.DMatrix()].
-#' @param name String: `"label"`, `"weight"`, `"base_margin"`, `"feature_name"` or
+#' @param object A DMatrix from [xgb.DMatrix()]. `getinfo()` also reads a booster's feature names and types.
+#' @param name String: `"label"`, `"weight"`, `"base_margin"`, `"feature_weights"`, `"feature_name"` or
 #'   `"feature_type"`. `getinfo()` also reads `"nrow"`.
-#' @param info The new value, of the type that [xgb.DMatrix()] takes, or `NULL` to clear the field.
+#' @param info The new value, of the type that [xgb.DMatrix()] takes, or `NULL` to clear the field. For
+#'   `xgb.DMatrix.hasinfo()`, which tells whether a field is set: its name.
 #' @return `getinfo()` returns the field, or `NULL` if it is not set. Labels are always numbers: a
 #'   factor's levels count from 0. `setinfo()` changes `object` in place, but no model that was or is
 #'   being trained on it, and returns `TRUE` invisibly.
@@ -22,6 +23,10 @@ getinfo <- function(object, name) UseMethod("getinfo")
 #' @export
 setinfo <- function(object, name, info) UseMethod("setinfo")
 
+#' @rdname getinfo
+#' @export
+xgb.DMatrix.hasinfo <- function(object, info) !is.null(getinfo(object, info))
+
 #' @export
 getinfo.default <- function(object, name) check_dmatrix(object, "object")
 
@@ -30,7 +35,7 @@ setinfo.default <- function(object, name, info) check_dmatrix(object, "object")
 
 #' @export
 getinfo.costboost_dmatrix <- function(object, name) {
-  fields <- c(row_fields, "feature_name", "feature_type", "nrow", lacking_fields)
+  fields <- c(row_fields, "feature_weights", "feature_name", "feature_type", "nrow", lacking_fields)
   switch(check_choice(name, "name", fields),
     feature_name = colnames(object),
     feature_type = feature_types(object$features),
@@ -41,12 +46,14 @@ getinfo.costboost_dmatrix <- function(object, name) {
 
 #' @export
 setinfo.costboost_dmatrix <- function(object, name, info) {
-  switch(check_choice(name, "name", c(row_fields, "feature_name", "feature_type"), lacking_fields),
+  fields <- c(row_fields, "feature_weights", "feature_name", "feature_type")
+  switch(check_choice(name, "name", fields, lacking_fields),
     label = list2env(as_label(info, nrow(object)), object),
     weight = object$weight <- as_weight(info, nrow(object)),
     base_margin = object$base_margin <- as_base_margin(info, nrow(object)),
     feature_name = object$features["names"] <- list(as_feature_names(info, ncol(object))),
-    feature_type = check_feature_types(info, object$features)
+    feature_weights = object$feature_weights <- as_feature_weights(info, object$features),
+    feature_type = object$features <- with_feature_types(object$features, info)
   )
   invisible(TRUE)
 }
@@ -144,16 +151,24 @@ feature_types <- function(features) {
   }
 }
 
-#' @param types Character vector of xgboost's type codes, or `NULL`.
+#' Features in which the numeric columns of type "c" are categories, numbered from 0
 #' @inheritParams feature_types
+#' @param types Character vector of xgboost's type codes, or `NULL`.
 #' @noRd
-check_feature_types <- function(types, features) {
-  known <- is.character(types) && length(types) == length(features$kinds) &&
-    all(types %in% c("float", "int", "i", "q", "c"))
-  if (!is.null(types) && !(known && all((types == "c") == is_categorical(features$kinds)))) {
-    fail(c(
-      "{.arg feature_types} must give each column's type, with \"c\" for factors and strings only.",
-      i = "To make a column categorical, pass a data frame in which it is a {.fn factor}."
-    ))
+with_feature_types <- function(features, types) {
+  categorical <- is_categorical(features$kinds)
+  known <- is.character(types) && length(types) == length(categorical) && all(types %in% c("float", "int", "i", "q", "c"))
+  if (!is.null(types) && !(known && all(types[categorical] == "c"))) {
+    fail("{.arg feature_types} must give each column's type, with \"c\" for every factor.")
   }
+  for (j in which(types == "c" & !categorical)) {
+    if (!is.list(features$values)) features$values <- lapply(asplit(as.matrix(features$values), 2L), c)
+    codes <- features$values[[features$positions[j]]]
+    codes[codes %in% features$missing] <- NA
+    subject <- sprintf("The categorical column %s", features$names[j] %||% j)
+    check_rows(!is.na(codes) & !codes %in% (seq_len(most_levels) - 1L), codes, subject, "negative, fractional or huge")
+    features$values[[features$positions[j]]] <- factor(codes, 0:max(0, codes, na.rm = TRUE))
+    features$kinds[j] <- "code"
+  }
+  features
 }

@@ -11,8 +11,8 @@
 #' trimmed, and blank ones are missing. Dates (also as text like `2024-01-31`), times and 64-bit integers
 #' count by their value. Training refuses a text column that looks like numbers, other dates or ids.
 #'
-#' @param data A numeric, integer or logical matrix, a sparse matrix from the Matrix package, or a
-#'   data frame.
+#' @param data A numeric, integer or logical matrix, a sparse matrix from the Matrix package, a data
+#'   frame, or the path of a file from [xgb.DMatrix.save()].
 #' @param label Numeric or logical vector, factor or character vector: the outcome of each row. A
 #'   factor's levels become 0, 1, ..., so the second of two is the positive class. Strings are sorted
 #'   first.
@@ -22,9 +22,10 @@
 #' @param missing Number that stands for a missing value besides `NA`.
 #' @param silent,nthread,data_split_mode Accepted for xgboost's sake and not used.
 #' @param feature_names Character vector that replaces the column names, or `NULL` for none.
-#' @param feature_types Character vector of xgboost's type codes, or `NULL`. It must agree with the
-#'   data: `"c"` is for factors and strings only.
-#' @param group,qid,label_lower_bound,label_upper_bound,feature_weights Not supported; `NULL`.
+#' @param feature_types Character vector of xgboost's type codes, or `NULL`. `"c"` makes a column
+#'   of the numbers 0, 1, ... categorical.
+#' @param feature_weights Numeric vector: each column's weight in column sampling.
+#' @param group,qid,label_lower_bound,label_upper_bound Not supported; `NULL`.
 #' @param ... Must be empty.
 #' @param info Named list of `label`, `weight` and `base_margin`: xgboost 1.7's way to give them.
 #' @return An object of class `costboost_dmatrix`. As in xgboost it is a reference: [setinfo()]
@@ -44,12 +45,13 @@ xgb.DMatrix <- function(data, label = NULL, weight = NULL, base_margin = NULL, m
   check_no_dots(...)
   refuse_given(
     group = group, qid = qid, label_lower_bound = label_lower_bound,
-    label_upper_bound = label_upper_bound, feature_weights = feature_weights
+    label_upper_bound = label_upper_bound
   )
   if (is_dmatrix(data)) {
     fail("{.arg data} is a DMatrix already. Use {.fn setinfo} to change its fields.")
   }
-  dmatrix <- new_dmatrix(list(features = as_features(data, "data", missing)))
+  from_file <- rlang::is_string(data) && is.null(dim(data))
+  dmatrix <- if (from_file) read_dmatrix(data) else new_dmatrix(list(features = as_features(data, "data", missing)))
   if (is.list(label) && !is.data.frame(label) && rlang::is_named(label)) {
     # xgboost 1.7 has `info` in second place.
     info <- label
@@ -57,7 +59,8 @@ xgb.DMatrix <- function(data, label = NULL, weight = NULL, base_margin = NULL, m
   }
   fields <- c(
     info, list(label = label, weight = weight, base_margin = base_margin, feature_type = feature_types),
-    if (!base::missing(feature_names)) list(feature_name = feature_names %||% character())
+    if (!base::missing(feature_names)) list(feature_name = feature_names %||% character()),
+    list(feature_weights = feature_weights)
   )
   for (i in which(!vapply(fields, is.null, NA))) setinfo(dmatrix, names(fields)[i], fields[[i]])
   dmatrix
@@ -139,6 +142,7 @@ xgb.slice.DMatrix <- function(object, idxset, allow_groups = FALSE) {
   columns <- if (all_columns) seq_len(ncol(x)) else locate(colset, ncol(x), "colset", colnames(x))
   slice <- slice_fields(x, rows)
   slice$features <- subset_features(x$features, rows, columns)
+  slice$feature_weights <- x$feature_weights[columns]
   check_feature_names(colnames(slice), "colset")
   slice
 }

@@ -3,7 +3,7 @@
 #   rows       the number of rows
 #   positions  the columns of `values` in use, in the model's order
 #   names      their names, or NULL
-#   kinds      "number", "date", "time", "factor" or "text" for each
+#   kinds      "number", "date", "time", "factor", "text" or "code" (categories by number) for each
 #   missing    a value that means missing besides NA
 
 #' Read a container of features
@@ -35,7 +35,7 @@ matrix_features <- function(data, arg) {
   if (isS4(data)) {
     data <- from_matrix_package(data)
   } else if (is.character(data) && length(data) == 1L && is.null(dim(data))) {
-    refuse("reading data from a file path")
+    refuse("a file path here; `xgb.DMatrix()` reads the files of `xgb.DMatrix.save()`")
   } else if (inherits(data, "integer64")) {
     data <- structure(integer64_values(data), dim = dim(data), dimnames = dimnames(data))
   }

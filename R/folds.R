@@ -17,6 +17,22 @@ settle_folds <- function(task, data, nfold, stratified, folds, train_folds) {
   with_task_seed(task, draw_folds(nrow(data), nfold, strata))
 }
 
+#' The rows of a holdout: those given, or a share drawn at random
+#' @param holdout Integer vector of rows, or a number between 0 and 1.
+#' @param data The DMatrix.
+#' @param stratified Flag: draw the share from each class, leaving it at least one row?
+#' @inheritParams with_task_seed
+#' @param arg String: the argument that `holdout` came in.
+#' @noRd
+holdout_rows <- function(holdout, data, stratified, task, arg) {
+  if (is.logical(holdout)) holdout <- locate(holdout, nrow(data), arg)
+  if (is.numeric(holdout) && length(holdout) == 1L && isTRUE(holdout > 0 && holdout < 1)) {
+    draw <- function(rows) rows[sample.int(length(rows), min(length(rows) - 1L, round(holdout * length(rows))))]
+    holdout <- with_task_seed(task, unlist(lapply(split(seq_len(nrow(data)), if (stratified) data$label else 1L), draw)))
+  }
+  sort(check_folds(list(holdout), nrow(data), arg)[[1L]])
+}
+
 #' Draw under the `seed` parameter, if there is one, leaving R's own stream alone
 #' @param task List from `new_task()`.
 #' @param code Expression that draws.

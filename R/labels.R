@@ -43,9 +43,14 @@ align_label <- function(dmatrix, levels, arg) {
   list2env(list(label = label, label_levels = levels), aligned)
 }
 
+label_kinds <- c(
+  probability = "labels from 0 to 1, or two levels", positive = "labels above 0", count = "labels of 0 or more",
+  above_minus_one = "labels above -1", nonzero = "labels other than 0"
+)
+
 #' Check that labels are of the kind that an objective or metric needs
 #' @param dmatrix A DMatrix.
-#' @param kind String: "number", "probability" or "class".
+#' @param kind String: "number", "class", or a name in `label_kinds`.
 #' @param classes Whole number: the model's outputs.
 #' @param user String that names the objective or metric.
 #' @param arg String: the argument that the labels came in.
@@ -59,10 +64,14 @@ check_label_kind <- function(dmatrix, kind, classes, user, arg) {
   fits <- switch(kind,
     number = TRUE,
     probability = min(label) >= 0 && max(label) <= 1,
+    positive = min(label) > 0,
+    count = min(label) >= 0,
+    above_minus_one = min(label) > -1,
+    nonzero = all(label != 0),
     class = min(label) >= 0 && max(label) < classes && all(label == trunc(label))
   )
   if (!fits) {
-    needed <- if (kind == "class") sprintf("the classes 0 to %d", classes - 1L) else "labels from 0 to 1, or two levels"
+    needed <- if (kind == "class") sprintf("the classes 0 to %d", classes - 1L) else label_kinds[[kind]]
     found <- paste(if (is.null(levels)) "values" else "levels", some_of(levels %||% sort(unique(label))))
     fail(c(
       "{user} needs {needed}.",

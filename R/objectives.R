@@ -1,21 +1,45 @@
-# What R knows of each objective: the labels it takes, whether it classifies, whether it predicts
-# probabilities, and its default metric. The formulas are in src/core/objective.
+#' What R knows of an objective; the formulas are in src/core/objective
+#' @param label String: the kind of label that it takes, from `label_kinds`, or "class".
+#' @param metric String: its default metric.
+#' @param classifies Flag.
+#' @param shape String: the parameter that shapes it, or `NULL`.
+#' @param block String: the object that holds its parameters in a model file, or `NULL`.
+#' @param probabilities Flag: do its metrics get probabilities?
+#' @noRd
+objective_row <- function(label, metric, classifies = FALSE, shape = NULL, block = NULL,
+                          probabilities = label %in% c("probability", "class")) {
+  list(
+    label = label, metric = metric, classifies = classifies, shape = shape, block = block,
+    probabilities = probabilities
+  )
+}
+
 objectives <- list(
-  "reg:squarederror" = list(label = "number", classifies = FALSE, metric = "rmse"),
-  "reg:logistic" = list(label = "probability", classifies = FALSE, metric = "rmse"),
-  "binary:logistic" = list(label = "probability", classifies = TRUE, metric = "logloss"),
-  "multi:softprob" = list(label = "class", classifies = TRUE, metric = "mlogloss"),
-  "multi:softmax" = list(label = "class", classifies = TRUE, metric = "mlogloss")
+  "reg:squarederror" = objective_row("number", "rmse", block = "reg_loss_param"),
+  "reg:logistic" = objective_row("probability", "rmse", block = "reg_loss_param"),
+  "reg:squaredlogerror" = objective_row("above_minus_one", "rmsle"),
+  "reg:pseudohubererror" = objective_row("number", "mphe", shape = "huber_slope", block = "pseudo_huber_param"),
+  "reg:absoluteerror" = objective_row("number", "mae"),
+  "reg:quantileerror" = objective_row("number", "quantile", shape = "quantile_alpha", block = "quantile_loss_param"),
+  "reg:gamma" = objective_row("positive", "gamma-deviance", block = "reg_loss_param"),
+  "reg:tweedie" = objective_row("count", "tweedie-nloglik", FALSE, "tweedie_variance_power", "tweedie_regression_param"),
+  "count:poisson" = objective_row("count", "poisson-nloglik", FALSE, "max_delta_step", "poisson_regression_param"),
+  "binary:logistic" = objective_row("probability", "logloss", TRUE, block = "reg_loss_param"),
+  "binary:logitraw" = objective_row("probability", "logloss", TRUE, block = "reg_loss_param"),
+  "binary:hinge" = objective_row("probability", "error", TRUE, probabilities = FALSE),
+  "multi:softprob" = objective_row("class", "mlogloss", TRUE, block = "softmax_multiclass_param"),
+  "multi:softmax" = objective_row("class", "mlogloss", TRUE, block = "softmax_multiclass_param")
 )
 
 # Stands for an R function.
-custom_objective <- list(label = "number", classifies = FALSE, metric = "rmse")
+custom_objective <- objective_row("number", "rmse")
 
-lacking_objectives <- c(
-  paste0("reg:", c("squaredlogerror", "pseudohubererror", "absoluteerror", "quantileerror")),
-  "reg:gamma", "reg:tweedie", "count:poisson", "binary:logitraw", "binary:hinge",
-  "survival:cox", "survival:aft", "rank:pairwise", "rank:ndcg", "rank:map"
-)
+lacking_objectives <- c("survival:cox", "survival:aft", "rank:pairwise", "rank:ndcg", "rank:map")
+
+#' Whether predict() turns an objective's margins into something else
+#' @param name String: a name in `objectives`, or "custom".
+#' @noRd
+transforms <- function(name) !name %in% c("custom", "binary:logitraw")
 
 #' @param name String: a name in `objectives`, or "custom".
 #' @noRd
@@ -24,7 +48,11 @@ objective_facts <- function(name) objectives[[name]] %||% custom_objective
 #' @param params List from `resolve_params()`, with the number of outputs in `num_class`.
 #' @noRd
 default_metric <- function(params) {
-  if (params$objective == "custom" && params$num_class > 1L) "merror" else objective_facts(params$objective)$metric
+  if (params$objective == "custom" && params$num_class > 1L) {
+    return("merror")
+  }
+  metric <- objective_facts(params$objective)$metric
+  if (metric == "tweedie-nloglik") paste0(metric, "@", params$tweedie_variance_power) else metric
 }
 
 #' @param name Value of the parameter `objective`.
@@ -65,16 +93,19 @@ check_objective_use <- function(params, data) {
   name <- params$objective
   kind <- objective_facts(name)$label
   if (name != "custom") check_label_kind(data, kind, params$num_class, name, "data")
-  if (name == "reg:squarederror" && !is.null(data$label_levels)) {
+  if (!kind %in% c("probability", "class") && name != "custom" && !is.null(data$label_levels)) {
     fail(c(
       "The label holds the categories {some_of(data$label_levels)}, but {name} needs numbers.",
       i = "To classify, set {.arg objective} to \"binary:logistic\" or \"multi:softprob\"."
     ))
   }
-  if (params$scale_pos_weight != 1 && (name == "custom" || kind == "class")) {
+  if (params$scale_pos_weight != 1 && !identical(objective_facts(name)$block, "reg_loss_param")) {
     fail("{.arg scale_pos_weight} has no effect on this objective. Use row weights.")
   }
-  check_base_score(params$base_score, kind, params$num_class)
+  if (kind == "count" && max(data$label) == 0) fail("Every label is 0, so {name} has no rate to estimate.")
+  if (name == "reg:quantileerror" && is.null(params$quantile_alpha)) fail("{name} needs {.arg quantile_alpha}.")
+  if (name == "reg:tweedie" && params$tweedie_variance_power >= 2) fail("{.arg tweedie_variance_power} must be below 2.")
+  check_base_score(params$base_score, if (name %in% c("binary:logitraw", "binary:hinge")) "number" else kind, params$num_class)
 }
 
 #' @param score Numeric vector or `NULL`.
@@ -85,6 +116,7 @@ check_base_score <- function(score, kind, outputs) {
   if (length(score) > 1L && length(score) != outputs) {
     fail("{.arg base_score} has {length(score)} values, but the model has {outputs} output{?s}.")
   }
+  if (kind %in% c("positive", "count") && any(score <= 0)) fail("{.arg base_score} must be above 0 for this objective.")
   if (kind == "probability" && any(score <= 0 | score >= 1)) {
     fail("{.arg base_score} must be a probability above 0 and below 1, not {describe(score)}.")
   }

@@ -48,26 +48,45 @@ param_table <- c(
     objective = param(
       "reg:squarederror", check_objective, "a string or a function",
       paste(
-        "The loss: `\"binary:logistic\"`, `\"reg:logistic\"`, `\"reg:squarederror\"`,",
-        "`\"multi:softprob\"` (predicts probabilities), `\"multi:softmax\"` (predicts the class), or",
-        "an R function as described in [xgb.train()]."
+        "The loss: an R function as described in [xgb.train()], or one of",
+        paste0(toString(sprintf("`\"%s\"`", names(objectives))), "."),
+        "`\"multi:softprob\"` predicts probabilities, and `\"multi:softmax\"` the class."
       )
     ),
     eval_metric = param(
       NULL, function(value, arg) as.character(unlist(value)), "a character vector",
       paste(
-        "Any of `\"logloss\"`, `\"error\"` (a prediction above 0.5 is positive; `\"error@0.3\"` cuts at",
-        "0.3), `\"auc\"`, `\"aucpr\"`, `\"rmse\"`, `\"mae\"`, `\"mlogloss\"` and `\"merror\"`.",
+        "Any of", paste0(toString(sprintf("`\"%s\"`", names(metric_families))), "."),
+        "`\"error\"` counts a prediction above 0.5 as positive, and `\"error@0.3\"` one above 0.3.",
         "By default, the objective's own."
       )
     ),
     learning_rate = number_param(0.3, "Each leaf's weight is multiplied by this.", alias = "eta"),
-    max_depth = number_param(6, "The most splits from root to leaf; 0 for no limit.", whole = TRUE),
+    max_depth = number_param(6, "The most splits from root to leaf; 0 for the most.", max = 1000, whole = TRUE),
     min_child_weight = number_param(1, "The least sum of hessians in a leaf."),
     min_split_loss = number_param(0, "The least gain of a split.", alias = "gamma"),
     reg_lambda = number_param(1, "The L2 penalty on leaf weights.", alias = "lambda"),
     reg_alpha = number_param(0, "The L1 penalty on leaf weights.", alias = "alpha"),
-    max_delta_step = number_param(0, "The largest leaf weight, before the learning rate; 0 for no limit."),
+    max_delta_step = number_param(
+      0, "The largest leaf weight, before the learning rate; 0 for no limit. 0.7 for `\"count:poisson\"`."
+    ),
+    max_leaves = number_param(0, "The most leaves of a tree; 0 for no limit.", whole = TRUE),
+    grow_policy = param(
+      "depthwise", function(value, arg) check_choice(value, arg, c("depthwise", "lossguide")), "a string",
+      "Which splits `max_leaves` keeps: the shallowest, or with `\"lossguide\"` those that gain most."
+    ),
+    num_parallel_tree = number_param(1, "Trees averaged in each round: a forest.", min = 1, max = 10000, whole = TRUE),
+    monotone_constraints = param(
+      NULL, function(value, arg) value, "a vector of -1, 0 and 1, for each column or named for some",
+      "Makes predictions fall or rise with a numeric feature."
+    ),
+    interaction_constraints = param(
+      NULL, function(value, arg) value, "a list of vectors of column names, or of positions counted from 0",
+      "Features share a path in a tree only if they share a group."
+    ),
+    tweedie_variance_power = number_param(1.5, "The power of `\"reg:tweedie\"`, below 2.", min = 1, max = 2),
+    huber_slope = number_param(1, "Where `\"reg:pseudohubererror\"` turns from square to linear.", above = TRUE),
+    quantile_alpha = number_param(NULL, "The one quantile that `\"reg:quantileerror\"` predicts.", max = 1),
     subsample = share_param("The share of rows drawn for each tree."),
     colsample_bytree = share_param("The share of columns drawn for each tree."),
     colsample_bylevel = share_param("The share of the tree's columns drawn for each level."),
@@ -118,19 +137,14 @@ param_table <- c(
     ),
     booster = lacking_param("gbtree"),
     device = lacking_param("cpu"),
-    grow_policy = lacking_param("depthwise"),
-    max_leaves = lacking_param(0),
-    num_parallel_tree = lacking_param(1),
-    monotone_constraints = lacking_param(0),
     sampling_method = lacking_param("uniform"),
     multi_strategy = lacking_param("one_output_per_tree"),
     process_type = lacking_param("default"),
     default_direction = lacking_param("learn")
   ),
   sapply(simplify = FALSE, FUN = function(name) lacking_param(), c(
-    "interaction_constraints", "updater", "sample_type", "normalize_type", "rate_drop", "one_drop",
-    "skip_drop", "feature_selector", "top_k", "tweedie_variance_power", "huber_slope",
-    "quantile_alpha", "aft_loss_distribution", "aft_loss_distribution_scale", "ndcg_exp_gain",
+    "updater", "sample_type", "normalize_type", "rate_drop", "one_drop", "skip_drop", "feature_selector", "top_k",
+    "aft_loss_distribution", "aft_loss_distribution_scale", "ndcg_exp_gain",
     paste0("lambdarank_", c("pair_method", "num_pair_per_sample", "unbiased", "bias_norm")),
     "lambdarank_normalization", "lambdarank_score_normalization"
   )),

@@ -62,5 +62,26 @@ resolve_params <- function(given) {
     value <- check_param(given[[i]], names[i], typed[i])
     params[[names[i]]] <- if (names[i] == "eval_metric") c(params$eval_metric, value) else value
   }
+  if (params$objective == "count:poisson" && !"max_delta_step" %in% names) params$max_delta_step <- 0.7
   params
+}
+
+# The parameters that may differ between the trees of one run.
+tree_params <- c(
+  "learning_rate", "max_depth", "min_child_weight", "min_split_loss", "reg_lambda", "reg_alpha", "subsample",
+  "colsample_bytree", "colsample_bylevel", "colsample_bynode", "max_leaves", "grow_policy", "max_cat_to_onehot",
+  "max_cat_threshold"
+)
+
+#' A task's parameters with some of the `tree_params` changed
+#' @param params List of the task's parameters.
+#' @param changes Named list, as the user typed it.
+#' @noRd
+with_tree_params <- function(params, changes) {
+  changes <- gather_params(changes, list(), character())
+  names <- param_names(names(changes))
+  if (!all(names %in% tree_params)) {
+    fail("{.arg {names(changes)[!names %in% tree_params]}} cannot change once training has begun.")
+  }
+  replace(params, names, resolve_params(changes)[names])
 }

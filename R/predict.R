@@ -8,7 +8,11 @@
 #' @param newdata A DMatrix, anything that [xgb.DMatrix()] takes, or a numeric vector for one row.
 #' @param missing Number that stands for a missing value besides `NA`. A DMatrix has its own.
 #' @param outputmargin Flag: return margins, such as log-odds, instead of predictions?
-#' @param predleaf,predcontrib,approxcontrib,predinteraction Not supported; `FALSE`.
+#' @param predleaf Flag: return each row's leaf in each tree, as a matrix of rows by trees?
+#' @param predcontrib Flag: return exact SHAP values, as a matrix with a column for each feature and one for the
+#'   intercept? A row adds up to its margin. Several classes give an array of rows by classes by those columns.
+#' @param approxcontrib Flag: with `predcontrib`, credit each split on a row's path instead?
+#' @param predinteraction Flag: return SHAP interaction values, with the columns of `predcontrib` twice over?
 #' @param training,validate_features Accepted for xgboost's sake and not used: names are always
 #'   checked.
 #' @param iterationrange Two whole numbers, the first and last round to use, counted from 1, or
@@ -36,22 +40,33 @@ predict.costboost_booster <- function(object, newdata, missing = NA, outputmargi
                                       avoid_transpose = FALSE, validate_features = FALSE,
                                       base_margin = NULL, ..., ntreelimit = NULL, reshape = NULL) {
   check_no_dots(...)
-  refuse_given(
-    predleaf = predleaf, predcontrib = predcontrib, approxcontrib = approxcontrib,
-    predinteraction = predinteraction
-  )
   compiled <- compiled_model(object)
-  transformed <- !check_flag(outputmargin, "outputmargin")
-  rounds <- rounds_to_use(object, iterationrange, ntreelimit)
   features <- new_features(newdata, object$schema, missing)
   outputs <- length(object$model$base_score)
   margin <- as_base_margin(base_margin, features$rows) %||% if (is_dmatrix(newdata)) newdata$base_margin
-  values <- with_engine(model_predict(
-    compiled, features, check_margin_columns(margin, outputs, "newdata"), rounds[1L], rounds[2L],
-    transformed, engine_resources(object$nthread)
-  ))
+  rounds <- rounds_to_use(object, iterationrange, ntreelimit)
+  query <- new_query(features, check_margin_columns(margin, outputs, "newdata"), rounds, object$nthread)
+  if (!all(vapply(list(predleaf, predcontrib, approxcontrib, predinteraction), isFALSE, NA))) {
+    kind <- explanation_kind(predleaf, predcontrib, approxcontrib, predinteraction)
+    if (!is.null(kind)) {
+      values <- explain_rows(object, query, kind, row_names(newdata), check_flag(strict_shape, "strict_shape"))
+      return(if (check_flag(avoid_transpose, "avoid_transpose")) aperm(values) else values)
+    }
+  }
+  transformed <- !check_flag(outputmargin, "outputmargin") && transforms(object$model$objective)
+  values <- with_engine(model_predict(compiled, query, transformed))
   values <- shape_predictions(values, outputs, transformed && object$model$objective == "multi:softmax")
   lay_out_predictions(values, row_names(newdata), strict_shape, avoid_transpose, reshape)
+}
+
+#' What the engine needs to score some rows
+#' @param features List from `align_features()`.
+#' @param base_margin Numeric vector or matrix, or `NULL`.
+#' @param rounds Integer vector: the first and the last.
+#' @param nthread Whole number or `NULL`.
+#' @noRd
+new_query <- function(features, base_margin, rounds, nthread) {
+  list(features = features, base_margin = base_margin, rounds = rounds, resources = engine_resources(nthread))
 }
 
 #' The first and last round to predict with
@@ -60,7 +75,8 @@ predict.costboost_booster <- function(object, newdata, missing = NA, outputmargi
 rounds_to_use <- function(object, iterationrange, ntreelimit) {
   if (!is.null(ntreelimit)) {
     if (!is.null(iterationrange)) fail("Give only one of {.arg iterationrange} and {.arg ntreelimit}.")
-    last <- check_count(ntreelimit, "ntreelimit", min = 0, max = object$niter)
+    parallel <- object$model$parallel
+    last <- ceiling(check_count(ntreelimit, "ntreelimit", min = 0, max = object$niter * parallel) / parallel)
     return(c(1L, if (last == 0L) object$niter else last))
   }
   if (is.null(iterationrange)) {

@@ -64,7 +64,7 @@ profit_spec <- function(payoff, thresholds, data, arg) {
 #' @param params List of the task's parameters.
 #' @noRd
 bind_profit <- function(metric, datasets, sets, params) {
-  if (objective_facts(params$objective)$label == "number") {
+  if (!objective_facts(params$objective)$probabilities) {
     fail("Profit needs probabilities. Set {.arg objective} to \"binary:logistic\" or \"multi:softprob\".")
   }
   scored <- vapply(sets, `[[`, 0L, "dataset")

@@ -24,17 +24,14 @@ new_pace <- function(most, show, env = parent.frame()) {
 print_plan <- function(run, schedule, labels) {
   metric <- run$r_metric
   if (!is.null(metric)) {
-    response <- switch(run$params$objective,
-      "reg:squarederror" = "predictions",
-      "multi:softmax" = "classes",
-      "probabilities"
-    )
+    probabilities <- objective_facts(run$params$objective)$probabilities && run$params$objective != "multi:softmax"
+    response <- if (probabilities) "probabilities" else "predictions"
     cat(sprintf("`%s` receives %s.\n", metric$arg, if (metric$transformed) response else "margins"))
   }
   if (!is.null(schedule$patience)) {
     cat(sprintf(
       "Will train until %s hasn't improved in %d rounds (%s is better).\n",
-      log_names(labels[length(labels)]), schedule$patience, if (schedule$maximize) "higher" else "lower"
+      log_names(labels[schedule$stop_on]), schedule$patience, if (schedule$maximize) "higher" else "lower"
     ))
   }
 }

@@ -7,12 +7,8 @@
 #'   take part, and returns an array of scores by set and metric, fit, and round.
 #' @noRd
 run_stepper <- function(run) {
-  view <- function(set) {
-    data <- run$datasets[[set$dataset]]
-    if (is.null(set$rows)) data else lazy_slice(data, set$rows)
-  }
-  training <- if (!is.null(run$objective)) lapply(run$plans, function(plan) view(plan$training))
-  watched <- if (!is.null(run$r_metric)) lapply(run$plans, function(plan) lapply(plan$evaluations, view))
+  training <- if (!is.null(run$objective)) lapply(run$plans, function(plan) view_rows(plan$training, run))
+  watched <- if (!is.null(run$r_metric)) lapply(run$plans, function(plan) lapply(plan$evaluations, view_rows, run))
   sets <- names(run$plans[[1L]]$evaluations)
   fits <- seq_along(run$plans)
   metrics <- as.character(unlist(lapply(run$metrics, `[[`, "name")))
@@ -32,6 +28,15 @@ run_stepper <- function(run) {
     labels <- sprintf("%s-%s", rep(sets, each = length(metrics)), metrics)
     array(scores, c(length(labels), length(fits), rounds), list(labels, NULL, NULL))
   }
+}
+
+#' A row set as a DMatrix, for the user's functions
+#' @param set List from `row_set()`.
+#' @inheritParams run_stepper
+#' @noRd
+view_rows <- function(set, run) {
+  data <- run$datasets[[set$dataset]]
+  if (is.null(set$rows)) data else lazy_slice(data, set$rows)
 }
 
 #' A fit's current margins or predictions, shaped as predict() shapes them

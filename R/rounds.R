@@ -4,13 +4,14 @@
 #' @param task List from `new_task()`.
 #' @param nrounds,early_stopping_rounds,maximize,verbose,print_every_n As in `xgb.train()`.
 #' @param watched Flag: is there an evaluation set?
+#' @param metric_name String: the score to stop on, or `NULL` for the last.
 #' @noRd
 new_schedule <- function(task, nrounds, early_stopping_rounds, maximize, verbose, print_every_n,
-                         watched = TRUE) {
+                         watched = TRUE, metric_name = NULL) {
   watched <- watched && (length(task$metrics) > 0L || !is.null(task$r_metric))
   verbose <- check_number(if (is.logical(verbose)) as.integer(verbose) else verbose, "verbose") > 0
   schedule <- list(
-    nrounds = check_count(nrounds, "nrounds"), watched = watched,
+    nrounds = check_count(nrounds, "nrounds"), watched = watched, offset = task$earlier$niter %||% 0L,
     verbose = verbose && watched, progress = verbose && rlang::is_interactive(),
     print_every = max(1L, check_count(print_every_n, "print_every_n", min = 0))
   )
@@ -19,7 +20,8 @@ new_schedule <- function(task, nrounds, early_stopping_rounds, maximize, verbose
     if (!watched) {
       fail("{.arg early_stopping_rounds} needs a metric and at least one data set in {.arg evals}.")
     }
-    schedule$maximize <- stopping_direction(task, maximize)
+    schedule$metric_name <- metric_name
+    schedule$maximize <- stopping_direction(task, maximize, metric_name)
   }
   schedule
 }
@@ -27,8 +29,9 @@ new_schedule <- function(task, nrounds, early_stopping_rounds, maximize, verbose
 #' Whether a higher score is better
 #' @inheritParams new_schedule
 #' @noRd
-stopping_direction <- function(task, maximize) {
-  metric <- if (is.null(task$r_metric)) task$metrics[[length(task$metrics)]]
+stopping_direction <- function(task, maximize, metric_name) {
+  named <- Filter(function(m) endsWith(log_names(metric_name %||% ""), log_names(paste0("-", m$name[1L]))), task$metrics)
+  metric <- if (is.null(task$r_metric)) c(named, rev(task$metrics))[[1L]]
   if (is.null(maximize)) {
     return(metric$maximize %||% fail(c(
       "Early stopping on {.arg {task$r_metric$arg}} needs {.arg maximize}.",
@@ -45,13 +48,14 @@ stopping_direction <- function(task, maximize) {
 #' Boost until the rounds are used up or the scores stop improving
 #' @param run List from `start_run()`.
 #' @param schedule List from `new_schedule()`. Its `stop_on` may list the scores to stop on, each by
-#'   itself; by default, the last one.
+#'   itself, and its `retire` may be a function that is told which of them have stopped.
 #' @param showsd Flag: print the spread over folds?
 #' @param step Function like those from `run_stepper()`.
+#' @param hooks List from `callback_hooks()`, or `NULL`.
 #' @return List of `niter`, the matrices `mean` and `std` of scores by round, and `best`.
 #' @noRd
-run_rounds <- function(run, schedule, showsd = FALSE, step = run_stepper(run)) {
-  one_by_one <- !is.null(run$objective) || (schedule$watched && !is.null(run$r_metric))
+run_rounds <- function(run, schedule, showsd = FALSE, step = run_stepper(run), hooks = NULL) {
+  one_by_one <- !is.null(hooks) || !is.null(run$objective) || (schedule$watched && !is.null(run$r_metric))
   pace <- new_pace(if (one_by_one) 1 else 10000, schedule$progress && !schedule$verbose)
   log <- list()
   best <- if (!is.null(schedule$patience)) list(round = 0L, score = if (schedule$maximize) -Inf else Inf)
@@ -61,21 +65,39 @@ run_rounds <- function(run, schedule, showsd = FALSE, step = run_stepper(run)) {
     next_print <- if (schedule$verbose) done + 1 + (-done) %% schedule$print_every
     end <- last_round(schedule, best)
     rounds <- as.integer(min(end, next_print, done + pace(done, end)) - done)
-    scores <- summarise_folds(step(done, rounds))
+    if (!is.null(hooks) && hooks$before(done + 1L)) break
+    by_fold <- step(done, rounds)
+    scores <- summarise_folds(by_fold)
+    if (done == 0L) schedule$stop_on <- schedule$stop_on %||% watched_scores(schedule, scores$mean)
     log[[length(log) + 1L]] <- scores
     if (!is.null(best)) best <- update_best(best, scores$mean, done, schedule)
     if (schedule$verbose && done == 0L) print_plan(run, schedule, colnames(scores$mean))
     done <- done + rounds
+    if (!is.null(best) && !is.null(schedule$retire)) schedule$retire(done - best$round >= schedule$patience)
     if (schedule$verbose && done %in% c(next_print, last_round(schedule, best))) {
-      print_scores(scores, rounds, done, showsd)
+      print_scores(scores, rounds, schedule$offset + done, showsd)
     }
+    if (!is.null(hooks) && hooks$after(done, by_fold)) break
   }
+  if (done == 0L) fail("A callback stopped the training before its first round.")
   history <- lapply(c(mean = "mean", std = "std"), function(part) do.call(rbind, lapply(log, `[[`, part)))
   if (schedule$verbose && !is.null(best)) {
     cat(if (done < schedule$nrounds) "Stopping. ", "Best iteration:\n", sep = "")
-    print_scores(history, best$round, best$round, showsd)
+    print_scores(history, best$round, schedule$offset + best$round, showsd)
   }
-  c(history, list(niter = done, best = best))
+  c(history, list(niter = done, best = best, stop_on = schedule$stop_on))
+}
+
+#' The scores to stop on: the one in `metric_name`, or else the last, or the `last_scores`
+#' @inheritParams run_rounds
+#' @param scores Matrix of rounds by scores.
+#' @noRd
+watched_scores <- function(schedule, scores) {
+  if (is.null(schedule$metric_name)) {
+    return(utils::tail(seq_len(ncol(scores)), schedule$last_scores %||% 1L))
+  }
+  names <- log_names(colnames(scores))
+  match(check_choice(log_names(schedule$metric_name), "metric_name", names), names)
 }
 
 #' The round at which training ends unless a score improves
@@ -93,7 +115,8 @@ last_round <- function(schedule, best) {
 #' @noRd
 update_best <- function(best, scores, done, schedule) {
   sign <- if (schedule$maximize) 1 else -1
-  watched <- unname(scores[, schedule$stop_on %||% ncol(scores), drop = FALSE])
+  watched <- unname(scores[, schedule$stop_on, drop = FALSE])
+  if (anyNA(watched)) fail("The metric {colnames(scores)[schedule$stop_on[1L]]} is undefined for these predictions.")
   for (row in seq_len(nrow(watched))) {
     # Only a strict improvement counts, and none after a score's own patience has run out.
     better <- sign * watched[row, ] > sign * best$score & done + row - best$round <= schedule$patience
@@ -119,8 +142,9 @@ log_names <- function(labels) chartr("-", "_", labels)
 #' The table of scores by round, in xgboost's column order
 #' @param history List from `run_rounds()`.
 #' @param with_std Flag: follow each mean with its standard deviation?
+#' @param offset Whole number: the rounds of a model that was continued.
 #' @noRd
-evaluation_log <- function(history, with_std) {
+evaluation_log <- function(history, with_std, offset = 0L) {
   scores <- history$mean
   if (ncol(scores) == 0L) {
     return(NULL)
@@ -131,7 +155,7 @@ evaluation_log <- function(history, with_std) {
     names <- paste0(rep(names, each = 2L), c("_mean", "_std"))
   }
   colnames(scores) <- names
-  data.table::data.table(iter = seq_len(history$niter), scores)
+  data.table::data.table(iter = offset + seq_len(history$niter), scores)
 }
 
 #' The best round under the names of both xgboost releases
@@ -143,11 +167,12 @@ best_round_fields <- function(history, schedule) {
   if (is.null(best)) {
     return(NULL)
   }
-  score <- stats::setNames(best$score, colnames(history$mean)[ncol(history$mean)])
+  score <- stats::setNames(best$score, colnames(history$mean)[history$stop_on])
+  round <- schedule$offset + best$round
   list(
-    best_iteration = best$round, best_ntreelimit = best$round, best_score = score,
+    best_iteration = round, best_ntreelimit = round, best_score = score,
     early_stop = list(
-      best_iteration = best$round, best_score = score,
+      best_iteration = round, best_score = score,
       stopped_by_max_rounds = history$niter - best$round >= schedule$patience
     )
   )

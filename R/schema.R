@@ -1,4 +1,5 @@
 # A model remembers the names, kinds and levels of its features, and lines all other data up with them.
+# A `foreign` model is one of xgboost's: it knows no levels, and reads an absent sparse entry as missing.
 
 # The engine numbers a level's bin in 16 bits.
 most_levels <- 65535L
@@ -21,7 +22,7 @@ feature_schema <- function(features) {
 
 #' @param kinds Character vector of column kinds.
 #' @noRd
-is_categorical <- function(kinds) kinds %in% c("factor", "text")
+is_categorical <- function(kinds) kinds %in% c("factor", "text", "code")
 
 #' Line features up with a model's: columns by name, levels by text
 #' @param features List from `as_features()`.
@@ -43,6 +44,7 @@ align_features <- function(features, schema, arg) {
     features$kinds <- features$kinds[found]
   }
   features["names"] <- list(schema$names)
+  if (isTRUE(schema$foreign)) features$absent_is_missing <- TRUE
   for (j in which(features$kinds != schema$kinds | is_categorical(schema$kinds))) {
     features <- align_column(features, schema, j, arg)
   }
@@ -56,11 +58,17 @@ align_column <- function(features, schema, j, arg) {
   name <- schema$names[j] %||% j
   position <- features$positions[j]
   column <- if (is.list(features$values)) features$values[[position]]
-  if (is_categorical(schema$kinds[j]) && is_categorical(features$kinds[j])) {
+  if (schema$kinds[j] == "code" || (isTRUE(schema$foreign) && !is_categorical(features$kinds[j]))) {
+    # No names of levels or kinds of numbers are known, so they count as they are.
+    if (features$kinds[j] == "text") {
+      fail("Column {.val {name}} of {.arg {arg}} holds text, but the model knows its categories by number only.")
+    }
+  } else if (is_categorical(schema$kinds[j]) && is_categorical(features$kinds[j])) {
     features$values[[position]] <- recode_levels(column, schema$levels[[j]], name, arg)
   } else if (is.null(column) || !all(is.na(column))) {
     # A column of nothing but NA is read as logical whatever it was meant to hold.
     held <- c(number = "numbers", date = "dates", time = "times", factor = "categories", text = "text")
+    held[["code"]] <- held[["factor"]]
     fail(paste(
       "Column {.val {name}} of {.arg {arg}} holds {held[[features$kinds[j]]]},",
       "but held {held[[schema$kinds[j]]]} in training."

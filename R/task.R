@@ -10,13 +10,15 @@
 #' @param given List from `gather_params()`.
 #' @param data The training DMatrix.
 #' @param feval,custom_metric Functions or `NULL`.
+#' @param earlier A booster to continue, or `NULL`.
 #' @noRd
-new_task <- function(given, data, feval, custom_metric) {
+new_task <- function(given, data, feval, custom_metric, earlier = NULL) {
   if (nrow(data) == 0L) fail("{.arg data} has no rows.")
   if (ncol(data) == 0L) fail("{.arg data} has no columns.")
   names <- param_names(names(given))
   is_function <- vapply(given, is.function, NA) & names %in% c("objective", "eval_metric")
-  task <- list(given = given[!is_function], schema = feature_schema(data$features))
+  task <- list(given = given[!is_function], earlier = earlier)
+  task$schema <- earlier$schema %||% feature_schema(data$features)
   params <- resolve_params(task$given)
 
   if (any(is_function & names == "objective")) {
@@ -30,6 +32,7 @@ new_task <- function(given, data, feval, custom_metric) {
   check_objective_use(params, data)
   check_tree_method(params, task$schema)
   if (!is.null(params$base_score)) params$base_score <- rep_len(params$base_score, params$num_class)
+  params <- with_start(with_constraints(params, task$schema, data), earlier)
 
   own <- choose_own_metric(
     check_function(feval, "feval"),
@@ -76,7 +79,7 @@ choose_own_metric <- function(feval, on_margins, params) {
   }
   list(
     fn = functions[[1L]], arg = if (is.null(feval)) "custom_metric" else "feval",
-    transformed = !is.null(feval) && params$objective != "custom"
+    transformed = !is.null(feval) && transforms(params$objective)
   )
 }
 
@@ -94,7 +97,7 @@ row_set <- function(dataset, arg, rows = NULL, where = sprintf("`%s`", arg)) {
 #' @param task List from `new_task()`.
 #' @param datasets List of DMatrix objects, named by their arguments.
 #' @param plans List with one entry for each model: its `training` row set and a named list of
-#'   `evaluations`.
+#'   `evaluations`; and perhaps its own `params`, and the `stream` of its random draws.
 #' @return The task, with the `trainer`, `datasets` and `plans`. The caller frees the trainer.
 #' @noRd
 start_run <- function(task, datasets, plans) {
@@ -111,11 +114,19 @@ start_run <- function(task, datasets, plans) {
     }
   }
   inputs <- Map(function(data, arg) {
-    list(
-      features = align_features(data$features, task$schema, arg), label = data$label,
-      weight = data$weight, base_margin = check_margin_columns(data$base_margin, params$num_class, arg)
-    )
+    features <- align_features(data$features, task$schema, arg)
+    margin <- check_margin_columns(data$base_margin, params$num_class, arg)
+    if (!is.null(task$earlier)) {
+      query <- new_query(features, margin, c(1L, task$earlier$niter), params$nthread)
+      margin <- with_engine(model_predict(compiled_model(task$earlier), query, FALSE))
+    }
+    list(features = features, label = data$label, weight = data$weight, base_margin = margin)
   }, datasets, names(datasets))
+  plans <- Map(function(plan, number) {
+    plan[c("params", "stream")] <- list(plan[["params"]] %||% params, plan$stream %||% (number - 1L))
+    plan
+  }, plans, seq_along(plans))
+  params$objective_shape <- params[[objective_facts(params$objective)$shape %||% "huber_slope"]]
   params$seed <- params$seed %||% sample.int(.Machine$integer.max, 1L)
   resources <- engine_resources(params$nthread)
   trainer <- with_engine(trainer_start(inputs, plans, params, task$metrics, resources))
@@ -127,8 +138,32 @@ start_run <- function(task, datasets, plans) {
 #' @param fit Whole number: which one.
 #' @noRd
 trained_model <- function(run, fit) {
+  params <- run$params
+  model <- with_engine(trainer_trees(run$trainer, fit))
+  if (!is.null(run$earlier)) model$nodes <- Map(c, run$earlier$model$nodes[names(model$nodes)], model$nodes)
   c(
-    list(objective = run$params$objective, nfeatures = length(run$schema$kinds)),
-    with_engine(trainer_trees(run$trainer, fit))
+    list(objective = params$objective, nfeatures = length(run$schema$kinds), parallel = params$num_parallel_tree),
+    model
   )
+}
+
+#' Parameters that start where an earlier model ended
+#' @param params List of the task's parameters.
+#' @param earlier A booster, or `NULL`.
+#' @noRd
+with_start <- function(params, earlier) {
+  model <- earlier$model
+  params$earlier_trees <- length(model$nodes$tree_size)
+  if (is.null(earlier)) {
+    return(params)
+  }
+  if (params$num_class != length(model$base_score) || params$num_parallel_tree != model$parallel) {
+    fail("{.arg num_class} and {.arg num_parallel_tree} must be those of {.arg xgb_model}.")
+  }
+  # A model file calls an R objective's margins squared error.
+  if (params$objective != model$objective && !(params$objective == "custom" && model$objective == "reg:squarederror")) {
+    fail("{.arg xgb_model} was trained with the objective {model$objective}, and cannot go on with another.")
+  }
+  params$base_score <- model$base_score
+  params
 }

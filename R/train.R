@@ -32,7 +32,10 @@
 #' @param print_every_n Whole number: print every this many rounds, and the last.
 #' @param early_stopping_rounds Whole number, or `NULL` to run all rounds.
 #' @param maximize Flag: is a higher score better? Needed only to stop early on an R metric.
-#' @param save_period,save_name,xgb_model,callbacks Not supported; leave them as they are.
+#' @param save_period,save_name Whole number and string, as in [xgb.cb.save.model()]; `NULL` saves nothing.
+#' @param xgb_model A booster, or its file's path or bytes, to add rounds to; or `NULL`. Its parameters hold
+#'   unless you give others.
+#' @param callbacks List of callbacks; see [xgb.Callback()].
 #' @param ... More parameters, as in `params`.
 #' @return A booster, of class `costboost_booster`. It is plain R data, which [saveRDS()] stores. It
 #'   is a list with `niter`, `params`, `feature_names`, `nfeatures`, `evaluation_log` (a data.table
@@ -59,30 +62,53 @@ xgb.train <- function(params = list(), data, nrounds, evals = list(), objective 
                       early_stopping_rounds = NULL, maximize = NULL, save_period = NULL,
                       save_name = "xgboost.model", xgb_model = NULL, callbacks = list(), ...,
                       watchlist = NULL, obj = NULL, feval = NULL) {
-  refuse_given(save_period = save_period, xgb_model = xgb_model, callbacks = callbacks)
+  check_dmatrix(data, "data")
+  earlier <- as_earlier_model(xgb_model)
   extra <- list(objective = objective, objective = obj, ...)
-  given <- gather_params(params, extra, names(formals()))
-  task <- new_task(given, check_dmatrix(data, "data"), feval, custom_metric)
+  given <- inherit_params(gather_params(params, extra, names(formals())), earlier)
+  if (!is.null(earlier$label_levels)) data <- align_label(data, earlier$label_levels, "data")
+  task <- new_task(given, data, feval, custom_metric, earlier)
   if (length(evals) > 0L && length(watchlist) > 0L) {
     fail("{.arg evals} and {.arg watchlist} are the same thing. Give only one.")
   }
   watched <- if (length(watchlist) > 0L) plan_evals(watchlist, data, "watchlist") else plan_evals(evals, data, "evals")
-  schedule <- new_schedule(
-    task, nrounds, early_stopping_rounds, maximize, verbose, print_every_n, length(watched$sets) > 0L
+  controls <- read_callbacks(
+    c(as_callback_list(callbacks), if (!is.null(save_period)) list(xgb.cb.save.model(save_period, save_name))),
+    list(patience = early_stopping_rounds, maximize = maximize, verbose = verbose, period = print_every_n)
   )
+  schedule <- controlled_schedule(task, nrounds, controls, length(watched$sets) > 0L)
 
   plan <- list(training = row_set(1L, "data"), evaluations = watched$sets)
   run <- start_run(task, watched$datasets, list(plan))
   on.exit(trainer_free(run$trainer))
-  history <- run_rounds(run, schedule)
-  new_booster(trained_model(run, 1L), task$schema, c(
-    list(
-      call = without_data(match.call()), params = task$given, niter = history$niter,
-      nthread = task$params$nthread, label_levels = data$label_levels,
-      eval_names = names(watched$sets), evaluation_log = evaluation_log(history, FALSE)
-    ),
+  hooks <- callback_hooks(controls$callbacks, run, schedule)
+  history <- run_rounds(run, schedule, hooks = hooks)
+  log <- evaluation_log(history, FALSE, schedule$offset)
+  if (identical(names(log), names(earlier$evaluation_log))) log <- rbind(earlier$evaluation_log, log)
+  booster <- run_booster(run, 1L, c(
+    list(call = without_data(match.call()), eval_names = names(watched$sets), evaluation_log = log),
     best_round_fields(history, schedule)
   ))
+  if (isTRUE(controls$save_best)) booster <- keep_rounds(booster, seq_len(booster$best_iteration))
+  if (is.null(hooks)) booster else hooks$finish(booster)
+}
+
+#' @param xgb_model As in `xgb.train()`.
+#' @noRd
+as_earlier_model <- function(xgb_model) {
+  if (is.null(xgb_model)) {
+    return(NULL)
+  }
+  check_booster(if (is.character(xgb_model) || is.raw(xgb_model)) xgb.load(xgb_model) else xgb_model, "xgb_model")
+}
+
+#' The given parameters, over those of a model that is being continued
+#' @param given List from `gather_params()`.
+#' @param earlier A booster, or `NULL`.
+#' @noRd
+inherit_params <- function(given, earlier) {
+  own <- c(param_names(rlang::names2(given)), "eval_metric")
+  c(earlier$params[!param_names(rlang::names2(earlier$params)) %in% own], given)
 }
 
 #' The distinct datasets of a run, and the row set of each evaluation set

@@ -3,19 +3,23 @@
 \name{getinfo}
 \alias{getinfo}
 \alias{setinfo}
+\alias{xgb.DMatrix.hasinfo}
 \title{Read or change a field of a DMatrix}
 \usage{
 getinfo(object, name)
 
 setinfo(object, name, info)
+
+xgb.DMatrix.hasinfo(object, info)
 }
 \arguments{
-\item{object}{A DMatrix from \code{\link[=xgb.DMatrix]{xgb.DMatrix()}}.}
+\item{object}{A DMatrix from \code{\link[=xgb.DMatrix]{xgb.DMatrix()}}. \code{getinfo()} also reads a booster's feature names and types.}
 
-\item{name}{String: \code{"label"}, \code{"weight"}, \code{"base_margin"}, \code{"feature_name"} or
+\item{name}{String: \code{"label"}, \code{"weight"}, \code{"base_margin"}, \code{"feature_weights"}, \code{"feature_name"} or
 \code{"feature_type"}. \code{getinfo()} also reads \code{"nrow"}.}
 
-\item{info}{The new value, of the type that \code{\link[=xgb.DMatrix]{xgb.DMatrix()}} takes, or \code{NULL} to clear the field.}
+\item{info}{The new value, of the type that \code{\link[=xgb.DMatrix]{xgb.DMatrix()}} takes, or \code{NULL} to clear the field. For
+\code{xgb.DMatrix.hasinfo()}, which tells whether a field is set: its name.}
 }
 \value{
 \code{getinfo()} returns the field, or \code{NULL} if it is not set. Labels are always numbers: a

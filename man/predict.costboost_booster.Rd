@@ -33,7 +33,14 @@
 
 \item{outputmargin}{Flag: return margins, such as log-odds, instead of predictions?}
 
-\item{predleaf, predcontrib, approxcontrib, predinteraction}{Not supported; \code{FALSE}.}
+\item{predleaf}{Flag: return each row's leaf in each tree, as a matrix of rows by trees?}
+
+\item{predcontrib}{Flag: return exact SHAP values, as a matrix with a column for each feature and one for the
+intercept? A row adds up to its margin. Several classes give an array of rows by classes by those columns.}
+
+\item{approxcontrib}{Flag: with \code{predcontrib}, credit each split on a row's path instead?}
+
+\item{predinteraction}{Flag: return SHAP interaction values, with the columns of \code{predcontrib} twice over?}
 
 \item{training, validate_features}{Accepted for xgboost's sake and not used: names are always
 checked.}

@@ -25,8 +25,8 @@ xgb.DMatrix(
 )
 }
 \arguments{
-\item{data}{A numeric, integer or logical matrix, a sparse matrix from the Matrix package, or a
-data frame.}
+\item{data}{A numeric, integer or logical matrix, a sparse matrix from the Matrix package, a data
+frame, or the path of a file from \code{\link[=xgb.DMatrix.save]{xgb.DMatrix.save()}}.}
 
 \item{label}{Numeric or logical vector, factor or character vector: the outcome of each row. A
 factor's levels become 0, 1, ..., so the second of two is the positive class. Strings are sorted
@@ -43,10 +43,12 @@ boosting starts from, instead of \code{base_score}.}
 
 \item{feature_names}{Character vector that replaces the column names, or \code{NULL} for none.}
 
-\item{feature_types}{Character vector of xgboost's type codes, or \code{NULL}. It must agree with the
-data: \code{"c"} is for factors and strings only.}
+\item{feature_types}{Character vector of xgboost's type codes, or \code{NULL}. \code{"c"} makes a column
+of the numbers 0, 1, ... categorical.}
 
-\item{group, qid, label_lower_bound, label_upper_bound, feature_weights}{Not supported; \code{NULL}.}
+\item{group, qid, label_lower_bound, label_upper_bound}{Not supported; \code{NULL}.}
+
+\item{feature_weights}{Numeric vector: each column's weight in column sampling.}
 
 \item{...}{Must be empty.}
 

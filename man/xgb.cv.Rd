@@ -66,7 +66,7 @@ rows that the fold does not hold out.}
 
 \item{maximize}{Flag: is a higher score better? Needed only to stop early on an R metric.}
 
-\item{callbacks}{Not supported; an empty list.}
+\item{callbacks}{List of callbacks; see \code{\link[=xgb.Callback]{xgb.Callback()}}.}
 
 \item{...}{More parameters, as in \code{params}.}
 

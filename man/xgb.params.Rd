@@ -18,6 +18,14 @@ xgb.params(
   reg_alpha = NULL,
   alpha = NULL,
   max_delta_step = NULL,
+  max_leaves = NULL,
+  grow_policy = NULL,
+  num_parallel_tree = NULL,
+  monotone_constraints = NULL,
+  interaction_constraints = NULL,
+  tweedie_variance_power = NULL,
+  huber_slope = NULL,
+  quantile_alpha = NULL,
   subsample = NULL,
   colsample_bytree = NULL,
   colsample_bylevel = NULL,
@@ -37,15 +45,10 @@ xgb.params(
   disable_default_eval_metric = NULL,
   booster = NULL,
   device = NULL,
-  grow_policy = NULL,
-  max_leaves = NULL,
-  num_parallel_tree = NULL,
-  monotone_constraints = NULL,
   sampling_method = NULL,
   multi_strategy = NULL,
   process_type = NULL,
   default_direction = NULL,
-  interaction_constraints = NULL,
   updater = NULL,
   sample_type = NULL,
   normalize_type = NULL,
@@ -54,9 +57,6 @@ xgb.params(
   skip_drop = NULL,
   feature_selector = NULL,
   top_k = NULL,
-  tweedie_variance_power = NULL,
-  huber_slope = NULL,
-  quantile_alpha = NULL,
   aft_loss_distribution = NULL,
   aft_loss_distribution_scale = NULL,
   ndcg_exp_gain = NULL,
@@ -78,13 +78,13 @@ xgb.params(
 )
 }
 \arguments{
-\item{objective}{A string or a function. The loss: \code{"binary:logistic"}, \code{"reg:logistic"}, \code{"reg:squarederror"}, \code{"multi:softprob"} (predicts probabilities), \code{"multi:softmax"} (predicts the class), or an R function as described in \code{\link[=xgb.train]{xgb.train()}}. Default: \code{"reg:squarederror"}.}
+\item{objective}{A string or a function. The loss: an R function as described in \code{\link[=xgb.train]{xgb.train()}}, or one of \code{"reg:squarederror"}, \code{"reg:logistic"}, \code{"reg:squaredlogerror"}, \code{"reg:pseudohubererror"}, \code{"reg:absoluteerror"}, \code{"reg:quantileerror"}, \code{"reg:gamma"}, \code{"reg:tweedie"}, \code{"count:poisson"}, \code{"binary:logistic"}, \code{"binary:logitraw"}, \code{"binary:hinge"}, \code{"multi:softprob"}, \code{"multi:softmax"}. \code{"multi:softprob"} predicts probabilities, and \code{"multi:softmax"} the class. Default: \code{"reg:squarederror"}.}
 
-\item{eval_metric}{A character vector. Any of \code{"logloss"}, \code{"error"} (a prediction above 0.5 is positive; \code{"error@0.3"} cuts at 0.3), \code{"auc"}, \code{"aucpr"}, \code{"rmse"}, \code{"mae"}, \code{"mlogloss"} and \code{"merror"}. By default, the objective's own.}
+\item{eval_metric}{A character vector. Any of \code{"rmse"}, \code{"mae"}, \code{"rmsle"}, \code{"mape"}, \code{"mphe"}, \code{"quantile"}, \code{"poisson-nloglik"}, \code{"gamma-nloglik"}, \code{"gamma-deviance"}, \code{"tweedie-nloglik"}, \code{"logloss"}, \code{"error"}, \code{"auc"}, \code{"aucpr"}, \code{"mlogloss"}, \code{"merror"}. \code{"error"} counts a prediction above 0.5 as positive, and \code{"error@0.3"} one above 0.3. By default, the objective's own.}
 
 \item{learning_rate, eta}{A number that is at least 0. Each leaf's weight is multiplied by this. Default: \code{0.3}.}
 
-\item{max_depth}{A whole number that is at least 0. The most splits from root to leaf; 0 for no limit. Default: \code{6}.}
+\item{max_depth}{A whole number that is at least 0 and at most 1000. The most splits from root to leaf; 0 for the most. Default: \code{6}.}
 
 \item{min_child_weight}{A number that is at least 0. The least sum of hessians in a leaf. Default: \code{1}.}
 
@@ -94,7 +94,23 @@ xgb.params(
 
 \item{reg_alpha, alpha}{A number that is at least 0. The L1 penalty on leaf weights. Default: \code{0}.}
 
-\item{max_delta_step}{A number that is at least 0. The largest leaf weight, before the learning rate; 0 for no limit. Default: \code{0}.}
+\item{max_delta_step}{A number that is at least 0. The largest leaf weight, before the learning rate; 0 for no limit. 0.7 for \code{"count:poisson"}. Default: \code{0}.}
+
+\item{max_leaves}{A whole number that is at least 0. The most leaves of a tree; 0 for no limit. Default: \code{0}.}
+
+\item{grow_policy}{A string. Which splits \code{max_leaves} keeps: the shallowest, or with \code{"lossguide"} those that gain most. Default: \code{"depthwise"}.}
+
+\item{num_parallel_tree}{A whole number that is at least 1 and at most 10000. Trees averaged in each round: a forest. Default: \code{1}.}
+
+\item{monotone_constraints}{A vector of -1, 0 and 1, for each column or named for some. Makes predictions fall or rise with a numeric feature.}
+
+\item{interaction_constraints}{A list of vectors of column names, or of positions counted from 0. Features share a path in a tree only if they share a group.}
+
+\item{tweedie_variance_power}{A number that is at least 1 and at most 2. The power of \code{"reg:tweedie"}, below 2. Default: \code{1.5}.}
+
+\item{huber_slope}{A number that is above 0. Where \code{"reg:pseudohubererror"} turns from square to linear. Default: \code{1}.}
+
+\item{quantile_alpha}{A number that is at least 0 and at most 1. The one quantile that \code{"reg:quantileerror"} predicts.}
 
 \item{subsample}{A number that is above 0 and at most 1. The share of rows drawn for each tree. Default: \code{1}.}
 
@@ -124,7 +140,7 @@ xgb.params(
 
 \item{disable_default_eval_metric}{\code{TRUE} or \code{FALSE}. Leaves out the objective's own metric. Default: \code{FALSE}.}
 
-\item{booster, device, grow_policy, max_leaves, num_parallel_tree, monotone_constraints, sampling_method, multi_strategy, process_type, default_direction, interaction_constraints, updater, sample_type, normalize_type, rate_drop, one_drop, skip_drop, feature_selector, top_k, tweedie_variance_power, huber_slope, quantile_alpha, aft_loss_distribution, aft_loss_distribution_scale, ndcg_exp_gain, lambdarank_pair_method, lambdarank_num_pair_per_sample, lambdarank_unbiased, lambdarank_bias_norm, lambdarank_normalization, lambdarank_score_normalization}{Not supported: an error unless \code{NULL} or xgboost's value for "off".}
+\item{booster, device, sampling_method, multi_strategy, process_type, default_direction, updater, sample_type, normalize_type, rate_drop, one_drop, skip_drop, feature_selector, top_k, aft_loss_distribution, aft_loss_distribution_scale, ndcg_exp_gain, lambdarank_pair_method, lambdarank_num_pair_per_sample, lambdarank_unbiased, lambdarank_bias_norm, lambdarank_normalization, lambdarank_score_normalization}{Not supported: an error unless \code{NULL} or xgboost's value for "off".}
 
 \item{verbosity, silent, validate_parameters, use_rmm, seed_per_iteration, refresh_leaf, max_cached_hist_node, opt_dense_col, predictor}{Any value. Accepted for xgboost's sake and not used.}
 }

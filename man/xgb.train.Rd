@@ -46,7 +46,12 @@ xgb.train(
 
 \item{maximize}{Flag: is a higher score better? Needed only to stop early on an R metric.}
 
-\item{save_period, save_name, xgb_model, callbacks}{Not supported; leave them as they are.}
+\item{save_period, save_name}{Whole number and string, as in \code{\link[=xgb.cb.save.model]{xgb.cb.save.model()}}; \code{NULL} saves nothing.}
+
+\item{xgb_model}{A booster, or its file's path or bytes, to add rounds to; or \code{NULL}. Its parameters hold
+unless you give others.}
+
+\item{callbacks}{List of callbacks; see \code{\link[=xgb.Callback]{xgb.Callback()}}.}
 
 \item{...}{More parameters, as in \code{params}.}
 

@@ -29,6 +29,38 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// float_thresholds
+Rcpp::NumericVector float_thresholds(const std::vector<float>& values);
+RcppExport SEXP _costboost_float_thresholds(SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<float>& >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(float_thresholds(values));
+    return rcpp_result_gen;
+END_RCPP
+}
+// single_precision
+std::vector<float> single_precision(const std::vector<float>& values);
+RcppExport SEXP _costboost_single_precision(SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<float>& >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(single_precision(values));
+    return rcpp_result_gen;
+END_RCPP
+}
+// column_cuts
+std::vector<std::vector<double>> column_cuts(const Rcpp::List& features, SEXP weight, std::size_t max_bin);
+RcppExport SEXP _costboost_column_cuts(SEXP featuresSEXP, SEXP weightSEXP, SEXP max_binSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type features(featuresSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weight(weightSEXP);
+    Rcpp::traits::input_parameter< std::size_t >::type max_bin(max_binSEXP);
+    rcpp_result_gen = Rcpp::wrap(column_cuts(features, weight, max_bin));
+    return rcpp_result_gen;
+END_RCPP
+}
 // integer64_values
 Rcpp::NumericVector integer64_values(const Rcpp::NumericVector& stored);
 RcppExport SEXP _costboost_integer64_values(SEXP storedSEXP) {
@@ -108,18 +140,37 @@ BEGIN_RCPP
 END_RCPP
 }
 // model_predict
-std::vector<float> model_predict(SEXP compiled, const Rcpp::List& features, SEXP base_margin, std::size_t first, std::size_t last, bool transformed, const Rcpp::List& resources);
-RcppExport SEXP _costboost_model_predict(SEXP compiledSEXP, SEXP featuresSEXP, SEXP base_marginSEXP, SEXP firstSEXP, SEXP lastSEXP, SEXP transformedSEXP, SEXP resourcesSEXP) {
+std::vector<float> model_predict(SEXP compiled, const Rcpp::List& query, bool transformed);
+RcppExport SEXP _costboost_model_predict(SEXP compiledSEXP, SEXP querySEXP, SEXP transformedSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type compiled(compiledSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type features(featuresSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type base_margin(base_marginSEXP);
-    Rcpp::traits::input_parameter< std::size_t >::type first(firstSEXP);
-    Rcpp::traits::input_parameter< std::size_t >::type last(lastSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type query(querySEXP);
     Rcpp::traits::input_parameter< bool >::type transformed(transformedSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type resources(resourcesSEXP);
-    rcpp_result_gen = Rcpp::wrap(model_predict(compiled, features, base_margin, first, last, transformed, resources));
+    rcpp_result_gen = Rcpp::wrap(model_predict(compiled, query, transformed));
+    return rcpp_result_gen;
+END_RCPP
+}
+// model_leaves
+Rcpp::NumericVector model_leaves(SEXP compiled, const Rcpp::List& query);
+RcppExport SEXP _costboost_model_leaves(SEXP compiledSEXP, SEXP querySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type compiled(compiledSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type query(querySEXP);
+    rcpp_result_gen = Rcpp::wrap(model_leaves(compiled, query));
+    return rcpp_result_gen;
+END_RCPP
+}
+// model_explain
+Rcpp::NumericVector model_explain(SEXP compiled, const Rcpp::List& query, int kind);
+RcppExport SEXP _costboost_model_explain(SEXP compiledSEXP, SEXP querySEXP, SEXP kindSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type compiled(compiledSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type query(querySEXP);
+    Rcpp::traits::input_parameter< int >::type kind(kindSEXP);
+    rcpp_result_gen = Rcpp::wrap(model_explain(compiled, query, kind));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -173,6 +224,27 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// trainer_set_params
+void trainer_set_params(SEXP handle, std::size_t fit, const Rcpp::List& params);
+RcppExport SEXP _costboost_trainer_set_params(SEXP handleSEXP, SEXP fitSEXP, SEXP paramsSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< std::size_t >::type fit(fitSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type params(paramsSEXP);
+    trainer_set_params(handle, fit, params);
+    return R_NilValue;
+END_RCPP
+}
+// trainer_retire
+void trainer_retire(SEXP handle, std::size_t fit);
+RcppExport SEXP _costboost_trainer_retire(SEXP handleSEXP, SEXP fitSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< std::size_t >::type fit(fitSEXP);
+    trainer_retire(handle, fit);
+    return R_NilValue;
+END_RCPP
+}
 // trainer_free
 void trainer_free(SEXP handle);
 RcppExport SEXP _costboost_trainer_free(SEXP handleSEXP) {
@@ -186,6 +258,9 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_costboost_engine_cores", (DL_FUNC) &_costboost_engine_cores, 0},
     {"_costboost_engine_best_isa", (DL_FUNC) &_costboost_engine_best_isa, 0},
+    {"_costboost_float_thresholds", (DL_FUNC) &_costboost_float_thresholds, 1},
+    {"_costboost_single_precision", (DL_FUNC) &_costboost_single_precision, 1},
+    {"_costboost_column_cuts", (DL_FUNC) &_costboost_column_cuts, 3},
     {"_costboost_integer64_values", (DL_FUNC) &_costboost_integer64_values, 1},
     {"_costboost_best_actions", (DL_FUNC) &_costboost_best_actions, 4},
     {"_costboost_expected_profits", (DL_FUNC) &_costboost_expected_profits, 2},
@@ -193,11 +268,15 @@ static const R_CallMethodDef CallEntries[] = {
     {"_costboost_score_blocks", (DL_FUNC) &_costboost_score_blocks, 3},
     {"_costboost_logistic_line", (DL_FUNC) &_costboost_logistic_line, 2},
     {"_costboost_model_compile", (DL_FUNC) &_costboost_model_compile, 1},
-    {"_costboost_model_predict", (DL_FUNC) &_costboost_model_predict, 7},
+    {"_costboost_model_predict", (DL_FUNC) &_costboost_model_predict, 3},
+    {"_costboost_model_leaves", (DL_FUNC) &_costboost_model_leaves, 2},
+    {"_costboost_model_explain", (DL_FUNC) &_costboost_model_explain, 3},
     {"_costboost_trainer_start", (DL_FUNC) &_costboost_trainer_start, 5},
     {"_costboost_trainer_advance", (DL_FUNC) &_costboost_trainer_advance, 3},
     {"_costboost_trainer_read", (DL_FUNC) &_costboost_trainer_read, 4},
     {"_costboost_trainer_trees", (DL_FUNC) &_costboost_trainer_trees, 2},
+    {"_costboost_trainer_set_params", (DL_FUNC) &_costboost_trainer_set_params, 3},
+    {"_costboost_trainer_retire", (DL_FUNC) &_costboost_trainer_retire, 2},
     {"_costboost_trainer_free", (DL_FUNC) &_costboost_trainer_free, 1},
     {NULL, NULL, 0}
 };

@@ -2,7 +2,11 @@
 #include "bind_util.h"
 
 #include <algorithm>
+#include <numeric>
 #include <string>
+
+#include "core/data/binned_column.h"
+#include "core/data/threshold.h"
 
 namespace costboost {
 namespace {
@@ -94,7 +98,8 @@ Table as_table(const Rcpp::List& features) {
       columns.push_back(dense_column(values, static_cast<std::size_t>(position - 1), rows));
     }
   }
-  return {rows, std::move(columns), sparse, Rcpp::as<double>(features["missing"])};
+  return {rows, std::move(columns), sparse, Rcpp::as<double>(features["missing"]),
+          features.containsElementNamed("absent_is_missing")};
 }
 
 Resources as_resources(const Rcpp::List& resources) {
@@ -124,6 +129,32 @@ int engine_cores() { return static_cast<int>(costboost::usable_cores()); }
 
 // [[Rcpp::export(rng = false)]]
 int engine_best_isa() { return static_cast<int>(costboost::best_isa()); }
+
+// The thresholds that act as these values do in single precision.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector float_thresholds(const std::vector<float>& values) {
+  return {values.begin(), values.end(), costboost::lowest_rounding_to};
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<float> single_precision(const std::vector<float>& values) { return values; }
+
+// Each column's cuts as the histogram method places them; none for a categorical one.
+// [[Rcpp::export(rng = false)]]
+std::vector<std::vector<double>> column_cuts(const Rcpp::List& features, SEXP weight,
+                                             std::size_t max_bin) {
+  using namespace costboost;
+  const Table table = as_table(features);
+  const std::vector<float> weights = as_floats(weight);
+  const RowWeights row_weights{weights.size() == table.rows() ? weights.data() : nullptr,
+                               std::accumulate(weights.begin(), weights.end(), 0.0)};
+  std::vector<std::vector<double>> cuts;
+  Entries entries;
+  for (std::size_t column = 0; column < table.columns(); ++column) {
+    cuts.push_back(bin_column(table, column, max_bin, row_weights, entries).bins.cuts);
+  }
+  return cuts;
+}
 
 // bit64 keeps each integer in the bytes of a double, and the lowest one means NA.
 // [[Rcpp::export(rng = false)]]

@@ -11,7 +11,11 @@ namespace {
 
 constexpr std::size_t kTaskRows = 65536;
 
-Probabilities<double> as_probabilities(const Rcpp::NumericVector& prob) {
+Probabilities<double> as_probabilities(const Rcpp::NumericVector& prob, const Rcpp::List& cells) {
+  // A stored fit may be damaged.
+  if (std::max(2, Rf_ncols(prob)) != Rf_ncols(cells) || Rf_nrows(cells) == 0) {
+    throw Error("The payoffs do not fit the probabilities.");
+  }
   return {prob.begin(), static_cast<std::size_t>(Rf_nrows(prob)),
           static_cast<std::size_t>(Rf_ncols(prob))};
 }
@@ -50,7 +54,7 @@ Rcpp::IntegerVector best_actions(const Rcpp::NumericVector& prob, const Rcpp::Li
                                  const std::vector<std::size_t>& capacities,
                                  const Rcpp::List& resources) {
   using namespace costboost;
-  const Probabilities<double> probabilities = as_probabilities(prob);
+  const Probabilities<double> probabilities = as_probabilities(prob, cells);
   const Payoffs payoffs = as_payoffs(cells, probabilities.rows);
   std::vector<Row> actions(probabilities.rows);
   Resources usable = as_resources(resources);
@@ -69,7 +73,7 @@ Rcpp::IntegerVector best_actions(const Rcpp::NumericVector& prob, const Rcpp::Li
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix expected_profits(const Rcpp::NumericVector& prob, const Rcpp::List& cells) {
   using namespace costboost;
-  const Probabilities<double> probabilities = as_probabilities(prob);
+  const Probabilities<double> probabilities = as_probabilities(prob, cells);
   const Payoffs payoffs = as_payoffs(cells, probabilities.rows);
   return by_action(probabilities.rows, payoffs, [&](std::size_t row, std::size_t action) {
     return payoffs.expected(row, action, probabilities.of_row(row));

@@ -29,6 +29,18 @@ Vector node_column(const std::vector<Tree>& trees, Get get) {
   return column;
 }
 
+// From the list that new_query() makes. R counts rounds from one and includes the last.
+Query as_query(const Rcpp::List& query) {
+  const std::vector<std::size_t> rounds = query["rounds"];
+  return {as_table(query["features"]),
+          as_floats(query["base_margin"]),
+          {rounds.at(0) - 1, rounds.at(1)},
+          as_resources(query["resources"])};
+}
+
+// Through R, so that a size beyond memory is an R error that unwinds our frames.
+Rcpp::NumericVector zeros(double count) { return Rcpp::Function("numeric", R_BaseEnv)(count); }
+
 }  // namespace
 
 Rcpp::List wrap_trees(const std::vector<Tree>& trees) {
@@ -98,17 +110,39 @@ std::vector<Tree> as_trees(const Rcpp::List& nodes) {
 // [[Rcpp::export(rng = false)]]
 SEXP model_compile(const Rcpp::List& model) {
   using costboost::Model;
-  return Rcpp::XPtr<Model>(new Model(costboost::as_trees(model["nodes"]), model["objective"],
+  return Rcpp::XPtr<Model>(new Model(costboost::as_trees(model["nodes"]),
+                                     Rcpp::as<unsigned int>(model["parallel"]), model["objective"],
                                      costboost::as_floats(model["base_score"]),
                                      Rcpp::as<std::size_t>(model["nfeatures"])));
 }
 
-// Uses rounds `first` to `last`, counted from one.
 // [[Rcpp::export(rng = false)]]
-std::vector<float> model_predict(SEXP compiled, const Rcpp::List& features, SEXP base_margin,
-                                 std::size_t first, std::size_t last, bool transformed,
-                                 const Rcpp::List& resources) {
-  return Rcpp::XPtr<costboost::Model>(compiled)->predict(
-      costboost::as_table(features), costboost::as_floats(base_margin), {first - 1, last},
-      transformed, costboost::as_resources(resources));
+std::vector<float> model_predict(SEXP compiled, const Rcpp::List& query, bool transformed) {
+  return Rcpp::XPtr<costboost::Model>(compiled)->predict(costboost::as_query(query), transformed);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector model_leaves(SEXP compiled, const Rcpp::List& query) {
+  using namespace costboost;
+  const Model& model = *Rcpp::XPtr<Model>(compiled);
+  const Query rows = as_query(query);
+  Rcpp::NumericVector leaves =
+      zeros(static_cast<double>(rows.table.rows()) * static_cast<double>(model.trees(rows)));
+  model.find_leaves(rows, leaves.begin());
+  return leaves;
+}
+
+// `kind` counts from zero in the order of Explanation.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector model_explain(SEXP compiled, const Rcpp::List& query, int kind) {
+  using namespace costboost;
+  const Model& model = *Rcpp::XPtr<Model>(compiled);
+  const Query rows = as_query(query);
+  const auto explanation = static_cast<Explanation>(kind);
+  const double width = static_cast<double>(rows.table.columns()) + 1;
+  Rcpp::NumericVector values =
+      zeros(static_cast<double>(rows.table.rows() * model.outputs()) * width *
+            (explanation == Explanation::kInteractions ? width : 1));
+  model.explain(rows, explanation, values.begin());
+  return values;
 }

@@ -10,13 +10,13 @@
 namespace costboost {
 namespace {
 
-TreeParams as_tree_params(const Rcpp::List& params) {
+TreeParams as_tree_params(const Rcpp::List& params, TreeOrder order) {
   const auto real = [&](const char* name) { return Rcpp::as<float>(params[name]); };
   const auto whole = [&](const char* name) { return Rcpp::as<std::size_t>(params[name]); };
   TreeParams tree;
   tree.penalty = {real("reg_lambda"), real("reg_alpha"), real("min_child_weight"),
                   real("max_delta_step")};
-  tree.eta = real("learning_rate");
+  tree.eta = real("learning_rate") / static_cast<float>(order.parallel);
   tree.gamma = real("min_split_loss");
   tree.max_depth = whole("max_depth");
   tree.subsample = params["subsample"];
@@ -25,16 +25,23 @@ TreeParams as_tree_params(const Rcpp::List& params) {
   tree.colsample_bynode = real("colsample_bynode");
   tree.max_cat_to_onehot = whole("max_cat_to_onehot");
   tree.max_cat_threshold = whole("max_cat_threshold");
+  tree.max_leaves = whole("max_leaves");
+  tree.best_first = Rcpp::as<std::string>(params["grow_policy"]) == "lossguide";
+  tree.monotone = Rcpp::as<std::vector<int>>(params["monotone_constraints"]);
+  tree.interactions =
+      Rcpp::as<std::vector<std::vector<std::size_t>>>(params["interaction_constraints"]);
+  tree.feature_weights = as_floats(params["feature_weights"]);
   return tree;
 }
 
 BoostParams as_boost_params(const Rcpp::List& params) {
   BoostParams out;
-  out.tree = as_tree_params(params);
   out.exact = Rcpp::as<std::string>(params["tree_method"]) == "exact";
   out.max_bin = params["max_bin"];
   out.objective = Rcpp::as<std::string>(params["objective"]);
-  out.outputs = params["num_class"];
+  out.objective_shape = params["objective_shape"];
+  out.order = {params["num_class"], params["num_parallel_tree"]};
+  out.earlier_trees = params["earlier_trees"];
   out.scale_pos_weight = params["scale_pos_weight"];
   out.base_score = as_floats(params["base_score"]);
   out.seed = static_cast<std::uint64_t>(Rcpp::as<int>(params["seed"]));
@@ -56,7 +63,7 @@ Dataset as_dataset(const Rcpp::List& data, std::size_t outputs) {
 Metric as_metric(const Rcpp::List& metric, const std::vector<Dataset>& datasets,
                  const BoostParams& params) {
   const std::string family = metric["family"];
-  if (family != "profit") return make_metric(family, metric["cut"]);
+  if (family != "profit") return make_metric(family, metric["shape"]);
   ProfitSpec spec{{}, metric["largest"], metric["thresholds"], params.scale_pos_weight};
   for (const Rcpp::List cells : Rcpp::as<Rcpp::List>(metric["cells"])) {
     spec.payoffs.push_back(as_payoffs(cells, datasets.at(spec.payoffs.size()).table.rows()));
@@ -74,8 +81,9 @@ RowSet as_row_set(const Rcpp::List& set) {
   return out;
 }
 
-FitPlan as_plan(const Rcpp::List& plan) {
-  FitPlan out{as_row_set(plan["training"]), {}};
+FitPlan as_plan(const Rcpp::List& plan, TreeOrder order) {
+  FitPlan out{
+      as_row_set(plan["training"]), {}, as_tree_params(plan["params"], order), plan["stream"]};
   for (const Rcpp::List set : Rcpp::as<Rcpp::List>(plan["evaluations"]))
     out.evaluations.push_back(as_row_set(set));
   return out;
@@ -102,11 +110,12 @@ SEXP trainer_start(const Rcpp::List& datasets, const Rcpp::List& plans, const Rc
   using namespace costboost;
   BoostParams settings = as_boost_params(params);
   std::vector<Dataset> data;
-  for (const Rcpp::List dataset : datasets) data.push_back(as_dataset(dataset, settings.outputs));
+  for (const Rcpp::List dataset : datasets)
+    data.push_back(as_dataset(dataset, settings.order.outputs));
   for (const Rcpp::List metric : metrics)
     settings.metrics.push_back(as_metric(metric, data, settings));
   std::vector<FitPlan> fit_plans;
-  for (const Rcpp::List plan : plans) fit_plans.push_back(as_plan(plan));
+  for (const Rcpp::List plan : plans) fit_plans.push_back(as_plan(plan, settings.order));
   auto* trainer = new Trainer(std::move(data), std::move(settings), std::move(fit_plans),
                               as_resources(resources));
   // The pointer keeps the features and payoffs alive, since the trainer reads them in place.
@@ -144,6 +153,18 @@ Rcpp::List trainer_trees(SEXP handle, std::size_t fit) {
   const Fit& chosen = TrainerPointer(handle)->fits().at(fit - 1);
   return Rcpp::List::create(Rcpp::Named("base_score") = chosen.base_score(),
                             Rcpp::Named("nodes") = wrap_trees(chosen.trees()));
+}
+
+// [[Rcpp::export(rng = false)]]
+void trainer_set_params(SEXP handle, std::size_t fit, const Rcpp::List& params) {
+  using namespace costboost;
+  Trainer& trainer = *TrainerPointer(handle);
+  trainer.set_tree_params(fit - 1, as_tree_params(params, trainer.params().order));
+}
+
+// [[Rcpp::export(rng = false)]]
+void trainer_retire(SEXP handle, std::size_t fit) {
+  costboost::TrainerPointer(handle)->retire(fit - 1);
 }
 
 // R's collector cannot see how much memory a trainer holds, so it is not left to the collector.

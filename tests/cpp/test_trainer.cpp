@@ -10,7 +10,7 @@ std::vector<double> train(const MixedData& data, bool exact, std::size_t folds,
                           const Resources& resources) {
   Dataset dataset{data.table(), {}, {}, {}};
   const std::size_t rows = dataset.table.rows();
-  std::vector<FitPlan> plans(folds, FitPlan{{0, std::vector<Row>()}, {RowSet{}}});
+  std::vector<FitPlan> plans(folds, FitPlan{{0, std::vector<Row>()}, {RowSet{}}, {}, 0});
   for (Row row = 0; row < rows; ++row) {
     dataset.labels.push_back(uniform(Seed(5), row) * 2 < data.at(row, 0) + data.at(row, 1) ? 1 : 0);
     for (std::size_t fold = 0; fold < folds; ++fold) {
@@ -22,19 +22,21 @@ std::vector<double> train(const MixedData& data, bool exact, std::size_t folds,
   params.max_bin = 256;
   params.objective = "binary:logistic";
   params.metrics = {make_metric("logloss", 0), make_metric("auc", 0)};
-  params.tree.penalty = {1, 0.1F, 1, 0};
-  params.tree.eta = 0.3F;
-  params.tree.max_depth = 7;
-  params.tree.subsample = 0.8;
-  params.tree.colsample_bytree = 0.8F;
-  params.tree.colsample_bynode = 0.8F;
+  TreeParams tree;
+  tree.penalty = {1, 0.1F, 1, 0};
+  tree.eta = 0.3F;
+  tree.max_depth = 7;
+  tree.subsample = 0.8;
+  tree.colsample_bytree = 0.8F;
+  tree.colsample_bynode = 0.8F;
+  for (FitPlan& plan : plans) plan.tree = tree;
 
   Trainer trainer({dataset}, params, plans, resources);
   std::vector<double> trace = trainer.advance(2, {});
   for (const Fit& fit : trainer.fits()) {
-    for (const Tree& tree : fit.trees()) {
-      validate(tree, dataset.table.columns());
-      for (const Node& node : tree)
+    for (const Tree& grown : fit.trees()) {
+      validate(grown, dataset.table.columns());
+      for (const Node& node : grown)
         trace.insert(trace.end(), {node.threshold, node.value, node.gain});
     }
   }

@@ -18,6 +18,9 @@ using Row = std::uint32_t;
 // A bin number, with one to spare for missing values, fits 16 bits.
 constexpr std::size_t kMostLevels = 65535;
 
+// No tree is deeper, so that walking one by recursion is safe.
+constexpr std::size_t kMostDepth = 1000;
+
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 

@@ -4,6 +4,7 @@
 #include "core/data/table.h"
 #include "core/grow/tree_params.h"
 #include "core/metric/metric.h"
+#include "core/model/tree.h"
 
 #include <optional>
 #include <string>
@@ -29,18 +30,21 @@ struct RowSet {
 struct FitPlan {
   RowSet training;  // a row that is listed twice counts twice
   std::vector<RowSet> evaluations;
+  TreeParams tree;
+  std::size_t stream = 0;  // fits with the same stream draw the same rows and columns
 };
 
 struct BoostParams {
-  TreeParams tree;
   bool exact = false;
   std::size_t max_bin = 0;
   std::string objective;
-  std::size_t outputs = 1;
+  float objective_shape = 0;
+  TreeOrder order;
   float scale_pos_weight = 1;
   std::vector<float> base_score;  // one for each output; empty: estimated
   std::vector<Metric> metrics;
   std::uint64_t seed = 0;
+  std::size_t earlier_trees = 0;  // of a model that is being continued, whose draws must not repeat
 };
 
 }  // namespace costboost

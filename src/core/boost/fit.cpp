@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/objective/quantile.h"
 #include "core/predict/predictor.h"
 
 namespace costboost {
@@ -29,8 +30,10 @@ void for_blocks(std::size_t rows, Context& context, const Body& body) {
 
 }  // namespace
 
-Fit::Fit(const Problem& problem, FitPlan plan, Seed seed)
-    : problem_(problem), plan_(std::move(plan)), seed_(seed) {
+Fit::Fit(const Problem& problem, FitPlan plan)
+    : problem_(problem),
+      plan_(std::move(plan)),
+      seed_(Seed(problem.params.seed).child(plan_.stream)) {
   weigh_training_rows();
   set_start();
   if (problem.params.metrics.empty()) return;
@@ -92,7 +95,7 @@ void Fit::compute_gradients(Gradient* out, Context& context) const {
 void Fit::place_gradients(const Gradient* supplied, Gradient* out) const {
   const std::size_t count = size(plan_.training);
   std::fill_n(out, margins_[0].size(), Gradient{});
-  for (std::size_t output = 0; output < problem_.params.outputs; ++output) {
+  for (std::size_t output = 0; output < problem_.params.order.outputs; ++output) {
     for (std::size_t i = 0; i < count; ++i, ++supplied) {
       Gradient& total = out[output * weights_.size() + row_at(plan_.training, i)];
       total = {total.g + supplied->g, total.h + supplied->h};
@@ -102,7 +105,7 @@ void Fit::place_gradients(const Gradient* supplied, Gradient* out) const {
 
 void Fit::boost(const Gradient* supplied, Workspace& workspace, Context& context) {
   const std::size_t rows = weights_.size();
-  const std::size_t outputs = problem_.params.outputs;
+  const std::size_t outputs = problem_.params.order.outputs;
   workspace.gradients.reserve(rows * outputs);
   Gradient* gradients = workspace.gradients.data();
   if (supplied == nullptr) {
@@ -110,30 +113,68 @@ void Fit::boost(const Gradient* supplied, Workspace& workspace, Context& context
   } else {
     place_gradients(supplied, gradients);
   }
-  for (std::size_t output = 0; output < outputs; ++output) {
-    const TreeJob job{gradients + output * rows,
-                      in_training_.empty() ? nullptr : in_training_.data(),
-                      margins_[0].data() + output * rows, seed_.child(trees_.size())};
-    const Tree& tree = trees_.emplace_back(workspace.grower->grow(job, context));
-    if (!std::all_of(tree.begin(), tree.end(),
-                     [](const Node& node) { return std::isfinite(node.value); })) {
-      throw Error(
-          "A leaf's value is too large to store. Raise `reg_lambda` or set `max_delta_step`.");
+  const TreeOrder order = problem_.params.order;
+  if (problem_.objective->leaf_quantile()) round_start_ = margins_[0];
+  for (std::size_t tree = 0; tree < order.per_round(); ++tree) {
+    Gradient* own = gradients + order.output(tree) * rows;
+    if (order.parallel > 1) {
+      // Growing overwrites the gradients, which the trees of a forest share.
+      workspace.gradient_copy.reserve(rows);
+      own = std::copy_n(own, rows, workspace.gradient_copy.data()) - rows;
     }
+    add_tree(order.output(tree), own, workspace, context);
   }
   if (margins_.size() == 1) return;
-  const Predictor round(&trees_[trees_.size() - outputs], outputs, outputs);
+  const Predictor round(&trees_[trees_.size() - order.per_round()], order.per_round(), order);
   for (std::size_t dataset = 1; dataset < margins_.size(); ++dataset) {
-    round.add_margins(problem_.datasets[dataset].table, Range{0, outputs}, margins_[dataset].data(),
-                      context);
+    round.add_margins(problem_.datasets[dataset].table, Range{0, order.per_round()},
+                      margins_[dataset].data(), context);
   }
+}
+
+void Fit::add_tree(std::size_t output, Gradient* gradients, Workspace& workspace,
+                   Context& context) {
+  const std::optional<double> quantile = problem_.objective->leaf_quantile();
+  const std::vector<float> before = quantile ? margins_[0] : std::vector<float>();
+  const TreeJob job{plan_.tree, gradients, in_training_.empty() ? nullptr : in_training_.data(),
+                    margins_[0].data() + output * weights_.size(),
+                    seed_.child(problem_.params.earlier_trees + trees_.size())};
+  const Tree& tree = trees_.emplace_back(workspace.grower->grow(job, context));
+  if (quantile) reset_leaves(*quantile, before, context);
+  if (!std::all_of(tree.begin(), tree.end(),
+                   [](const Node& node) { return std::isfinite(node.value); })) {
+    throw Error(
+        "A leaf's value is too large to store. Raise `reg_lambda` or set `max_delta_step`.");
+  }
+}
+
+// Redoes the last tree's leaves, and its addition to the margins `before` it.
+void Fit::reset_leaves(double quantile, const std::vector<float>& before, Context& context) {
+  Tree& tree = trees_.back();
+  const Dataset& data = problem_.datasets[0];
+  const Predictor predictor(&tree, 1, {1, 1});
+  std::vector<std::uint32_t> leaves(before.size());
+  predictor.for_blocks(data.table, context, [&](Range rows, const double* block, Context&) {
+    predictor.find_leaves(0, block, rows.size(), &leaves[rows.begin]);
+  });
+  std::vector<std::vector<WeightedResidual>> residuals(tree.size());
+  for (std::size_t row = 0; row < leaves.size(); ++row) {
+    if (weights_[row] > 0)
+      residuals[leaves[row]].push_back({data.labels[row] - round_start_[row], weights_[row]});
+  }
+  context.for_each(tree.size(), [&](std::size_t node, Context&) {
+    if (!residuals[node].empty())
+      tree[node].value = weighted_quantile(residuals[node], quantile) * plan_.tree.eta;
+  });
+  for (std::size_t row = 0; row < leaves.size(); ++row)
+    margins_[0][row] = before[row] + tree[leaves[row]].value;
 }
 
 void Fit::read(const RowSet& set, bool transformed, float* out, Context& context) const {
   const std::size_t count = size(set);
   const std::size_t rows = problem_.datasets[set.dataset].table.rows();
   for_blocks(count, context, [&](Range block) {
-    for (std::size_t output = 0; output < problem_.params.outputs; ++output) {
+    for (std::size_t output = 0; output < problem_.params.order.outputs; ++output) {
       const float* margins = margins_[set.dataset].data() + output * rows;
       for (std::size_t i = block.begin; i < block.end; ++i)
         out[output * count + i] = margins[row_at(set, i)];
@@ -144,7 +185,7 @@ void Fit::read(const RowSet& set, bool transformed, float* out, Context& context
 }
 
 void Fit::evaluate(double* scores, Workspace& workspace, Context& context) const {
-  const std::size_t outputs = problem_.params.outputs;
+  const std::size_t outputs = problem_.params.order.outputs;
   for (std::size_t set = 0; set < truths_.size(); ++set) {
     const Truth& truth = truths_[set];
     const std::size_t count = truth.labels.size();

@@ -19,14 +19,15 @@ struct Problem {
 struct Workspace {
   std::unique_ptr<Grower> grower;
   Buffer<Gradient> gradients;
+  Buffer<Gradient> gradient_copy;
   Buffer<float> predictions;
 };
 
 class Fit {
  public:
-  Fit(const Problem& problem, FitPlan plan, Seed seed);
+  Fit(const Problem& problem, FitPlan plan);
 
-  // Adds a tree for each output. `supplied` holds the gradients of the training rows, in their
+  // Adds a round of trees. `supplied` holds the gradients of the training rows, in their
   // order and output by output, or is null to use the objective's.
   void boost(const Gradient* supplied, Workspace& workspace, Context& context);
 
@@ -35,6 +36,8 @@ class Fit {
 
   // Writes the rows' margins, or the predictions that they stand for, output by output.
   void read(const RowSet& set, bool transformed, float* out, Context& context) const;
+
+  void set_tree_params(TreeParams params) { plan_.tree = std::move(params); }
 
   std::size_t size(const RowSet& set) const;
   const FitPlan& plan() const { return plan_; }
@@ -51,6 +54,8 @@ class Fit {
   void weigh_training_rows();
   void set_start();
   Truth gather_truth(const RowSet& set) const;
+  void add_tree(std::size_t output, Gradient* gradients, Workspace& workspace, Context& context);
+  void reset_leaves(double quantile, const std::vector<float>& before, Context& context);
   void compute_gradients(Gradient* out, Context& context) const;
   void place_gradients(const Gradient* supplied, Gradient* out) const;
 
@@ -62,6 +67,7 @@ class Fit {
   std::vector<float> base_score_;
   std::vector<std::vector<float>> margins_;  // by dataset, then output by output
   std::vector<Truth> truths_;                // by evaluation set
+  std::vector<float> round_start_;           // the margins that leaves are reset from
   std::vector<Tree> trees_;
 };
 

@@ -1,56 +1,126 @@
 #include "core/boost/model.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
+
+#include "core/explain/shap.h"
 
 namespace costboost {
 namespace {
 
 // Starting a thread costs about as much as walking this many trees.
 constexpr std::size_t kWalksPerThread = 50000;
+constexpr std::size_t kWalksPerExplanation = 20;
+
+using BlockLeaves = std::array<std::uint32_t, Predictor::kBlockRows>;
 
 Predictor checked_predictor(const std::vector<Tree>& trees, const std::vector<float>& base_score,
-                            const Objective& objective, std::size_t features) {
-  const std::size_t outputs = base_score.size();
-  const auto finite = [](float score) { return std::isfinite(score); };
-  if (outputs == 0 || objective.outputs() != outputs || trees.size() % outputs != 0 ||
+                            TreeOrder order, const Objective& objective, std::size_t features) {
+  const auto finite = [&](float score) { return std::isfinite(objective.start_margin(score)); };
+  if (order.per_round() == 0 || objective.outputs() != order.outputs ||
+      trees.size() % order.per_round() != 0 ||
       !std::all_of(base_score.begin(), base_score.end(), finite)) {
     throw Error("The model is damaged: its base score does not fit its objective and trees.");
   }
   for (const Tree& tree : trees) validate(tree, features);
-  return {trees.data(), trees.size(), outputs};
+  return {trees.data(), trees.size(), order};
 }
 
 }  // namespace
 
-Model::Model(const std::vector<Tree>& trees, const std::string& objective,
+Model::Model(std::vector<Tree> trees, std::size_t parallel, const std::string& objective,
              std::vector<float> base_score, std::size_t features)
-    : base_score_(std::move(base_score)),
+    : trees_(std::move(trees)),
+      base_score_(std::move(base_score)),
+      order_{base_score_.size(), parallel},
       features_(features),
-      objective_(make_objective(objective, outputs())),
-      predictor_(checked_predictor(trees, base_score_, *objective_, features)) {}
+      objective_(make_objective(objective, outputs(), 0)),
+      predictor_(checked_predictor(trees_, base_score_, order_, *objective_, features)) {}
 
-std::vector<float> Model::predict(const Table& table, std::vector<float> base_margins, Range rounds,
-                                  bool transformed, Resources resources) const {
-  const std::size_t rows = table.rows();
-  const Range trees{rounds.begin * outputs(), rounds.end * outputs()};
-  std::vector<float> values = std::move(base_margins);
-  if (values.empty()) values = start_margins(*objective_, base_score_, rows);
-  if (table.columns() != features_ || trees.end > predictor_.trees() ||
-      values.size() != rows * outputs()) {
+Range Model::checked_trees(const Query& query) const {
+  const std::size_t margins = query.base_margins.size();
+  if (query.table.columns() != features_ || query.rounds.begin > query.rounds.end ||
+      query.rounds.end > trees_.size() / order_.per_round() ||
+      (margins > 0 && margins != query.table.rows() * outputs())) {
     throw Error("The data or the rounds do not fit the model.");
   }
-  resources.threads =
-      std::clamp<std::size_t>(rows * trees.size() / kWalksPerThread, 1, resources.threads);
-  with_context(resources, [&](Context& context) {
-    predictor_.add_margins(table, trees, values.data(), context);
+  return {query.rounds.begin * order_.per_round(), query.rounds.end * order_.per_round()};
+}
+
+std::vector<float> Model::start(const Query& query) const {
+  return query.base_margins.empty() ? start_margins(*objective_, base_score_, query.table.rows())
+                                    : query.base_margins;
+}
+
+// `cost` is the work for one row and tree, in walks.
+void Model::run(const Query& query, std::size_t cost,
+                const std::function<void(Context&)>& body) const {
+  Resources resources = query.resources;
+  resources.threads = std::clamp<std::size_t>(
+      query.table.rows() * trees(query) * cost / kWalksPerThread, 1, resources.threads);
+  with_context(resources, body);
+}
+
+std::vector<float> Model::predict(const Query& query, bool transformed) const {
+  const std::size_t rows = query.table.rows();
+  std::vector<float> values = start(query);
+  run(query, 1, [&](Context& context) {
+    predictor_.add_margins(query.table, checked_trees(query), values.data(), context);
     if (!transformed) return;
     context.for_ranges(rows, Objective::kBlockRows, [&](Range block, Context& inner) {
       objective_->transform({values.data() + block.begin, block.size(), rows}, inner.isa());
     });
   });
   return values;
+}
+
+void Model::find_leaves(const Query& query, double* out) const {
+  const Range trees = checked_trees(query);
+  run(query, 1, [&](Context& context) {
+    predictor_.for_blocks(query.table, context, [&](Range rows, const double* block, Context&) {
+      BlockLeaves leaves;
+      for (std::size_t tree = trees.begin; tree < trees.end; ++tree) {
+        predictor_.find_leaves(tree, block, rows.size(), leaves.data());
+        std::copy_n(leaves.begin(), rows.size(),
+                    out + (tree - trees.begin) * query.table.rows() + rows.begin);
+      }
+    });
+  });
+}
+
+void Model::explain(const Query& query, Explanation kind, double* out) const {
+  const Range trees = checked_trees(query);
+  const std::size_t stride = query.table.rows() * outputs();
+  const bool pairs = kind == Explanation::kInteractions;
+  double* intercepts =
+      Attributions{out, 0, stride, features_ + 1}.of(features_, pairs ? features_ : 0);
+  const std::vector<float> margins = start(query);
+  std::copy(margins.begin(), margins.end(), intercepts);
+  std::vector<std::vector<double>> means(trees.end);
+  for (std::size_t tree = trees.begin; tree < trees.end; ++tree)
+    means[tree] = node_means(trees_[tree]);
+
+  run(query, kWalksPerExplanation, [&](Context& context) {
+    predictor_.for_blocks(
+        query.table, context, [&](Range rows, const double* block, Context& inner) {
+          ShapWalker walker(predictor_, pairs, inner.isa());
+          BlockLeaves leaves;
+          for (std::size_t tree = trees.begin; tree < trees.end; ++tree) {
+            const std::size_t first = order_.output(tree) * query.table.rows() + rows.begin;
+            const Attributions attributions{out + first, rows.size(), stride, features_ + 1};
+            for (std::size_t i = 0; i < rows.size(); ++i) intercepts[first + i] += means[tree][0];
+            if (kind == Explanation::kPathChanges) {
+              predictor_.find_leaves(tree, block, rows.size(), leaves.data());
+              add_path_changes(trees_[tree], means[tree], leaves.data(), attributions);
+            } else {
+              walker.add(trees_[tree], tree, block, attributions);
+            }
+            inner.checkpoint();
+          }
+        });
+  });
 }
 
 }  // namespace costboost

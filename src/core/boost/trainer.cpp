@@ -21,7 +21,7 @@ Trainer::Trainer(std::vector<Dataset> datasets, BoostParams params, std::vector<
                  Resources resources)
     : problem_{std::move(datasets), std::move(params), nullptr}, resources_(std::move(resources)) {
   const BoostParams& settings = problem_.params;
-  problem_.objective = make_objective(settings.objective, settings.outputs);
+  problem_.objective = make_objective(settings.objective, outputs(), settings.objective_shape);
 
   const Dataset& data = problem_.datasets[0];
   const std::size_t cells = data.table.rows() * data.table.columns() * plans.size();
@@ -38,8 +38,9 @@ Trainer::Trainer(std::vector<Dataset> datasets, BoostParams params, std::vector<
                     context);
   });
   fits_.reserve(plans.size());
+  retired_.assign(plans.size(), false);
   for (FitPlan& plan : plans) {
-    fits_.emplace_back(problem_, std::move(plan), Seed(settings.seed).child(fits_.size()));
+    fits_.emplace_back(problem_, std::move(plan));
     if (resources_.poll) resources_.poll();
   }
 }
@@ -48,10 +49,9 @@ Workspace& Trainer::workspace(const Context& context) {
   Workspace& space = workspaces_[context.worker()];
   if (space.grower) return space;
   if (binned_) {
-    space.grower = std::make_unique<HistGrower>(*binned_, problem_.params.tree, context);
+    space.grower = std::make_unique<HistGrower>(*binned_, context);
   } else {
-    space.grower = std::make_unique<ExactGrower>(problem_.datasets[0].table, sorted_,
-                                                 problem_.params.tree, context);
+    space.grower = std::make_unique<ExactGrower>(problem_.datasets[0].table, sorted_, context);
   }
   return space;
 }
@@ -72,6 +72,7 @@ std::vector<double> Trainer::advance(std::size_t rounds,
   std::vector<std::atomic<std::size_t>> rounds_done(fits);
   const auto step = [&](std::size_t task, Context& context) {
     const std::size_t fit = task % fits;
+    if (retired_[fit]) return;
     // A thread moves on to the next round without waiting for the other folds.
     context.wait_until([&] { return rounds_done[fit] == task / fits; });
     Workspace& space = workspace(context);

@@ -29,7 +29,14 @@ class Trainer {
   std::vector<float> read(const Fit& fit, const RowSet& set, bool transformed) const;
 
   const std::vector<Fit>& fits() const { return fits_; }
-  std::size_t outputs() const { return problem_.params.outputs; }
+  std::size_t outputs() const { return problem_.params.order.outputs; }
+  const BoostParams& params() const { return problem_.params; }
+
+  void set_tree_params(std::size_t fit, TreeParams params) {
+    fits_.at(fit).set_tree_params(std::move(params));
+  }
+  // The fit gets no more rounds, and its scores are zero from now on.
+  void retire(std::size_t fit) { retired_.at(fit) = true; }
 
  private:
   Workspace& workspace(const Context& context);
@@ -40,6 +47,7 @@ class Trainer {
   std::optional<BinnedMatrix> binned_;
   std::vector<SortedColumn> sorted_;
   std::vector<Fit> fits_;
+  std::vector<bool> retired_;
   std::vector<Workspace> workspaces_;  // by worker
 };
 

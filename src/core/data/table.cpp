@@ -8,8 +8,11 @@
 
 namespace costboost {
 
-Table::Table(std::size_t rows, std::vector<Column> columns, bool sparse, double missing)
-    : rows_(rows), columns_(std::move(columns)), sparse_(sparse), missing_(missing) {}
+Table::Table(std::size_t rows, std::vector<Column> columns, bool sparse, double missing,
+             bool absent_is_missing)
+    : rows_(rows), columns_(std::move(columns)), sparse_(sparse), missing_(missing) {
+  if (missing == 0 || (sparse && absent_is_missing)) background_ = kMissing;
+}
 
 double Table::clean(double value) const {
   return value == missing_ ? kMissing : at_most(value, std::numeric_limits<double>::max());

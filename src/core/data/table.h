@@ -30,8 +30,10 @@ struct Entries {
 class Table {
  public:
   Table() = default;
-  // `missing` is a value that means missing besides NaN.
-  Table(std::size_t rows, std::vector<Column> columns, bool sparse, double missing);
+  // `missing` is a value that means missing besides NaN. `absent_is_missing` is xgboost's reading
+  // of a sparse table.
+  Table(std::size_t rows, std::vector<Column> columns, bool sparse, double missing,
+        bool absent_is_missing = false);
 
   std::size_t rows() const { return rows_; }
   std::size_t columns() const { return columns_.size(); }
@@ -40,7 +42,7 @@ class Table {
 
   // What a zero is read as. Working only on the other cells makes sparse input cost its size, and
   // gives dense input the same result.
-  double background() const { return missing_ == 0 ? kMissing : 0; }
+  double background() const { return background_; }
 
   void read(std::size_t column, Range rows, double* out) const;
   void read_entries(std::size_t column, Entries& out) const;
@@ -53,6 +55,7 @@ class Table {
   std::vector<Column> columns_;
   bool sparse_ = false;
   double missing_ = kMissing;
+  double background_ = 0;
 };
 
 }  // namespace costboost

@@ -13,15 +13,14 @@ static_assert(std::numeric_limits<float>::is_iec559, "a double past float's rang
 
 float narrow(double value) { return static_cast<float>(value); }
 
-// The lowest double that rounds to the finite `value`.
+}  // namespace
+
 double lowest_rounding_to(float value) {
   const float below = std::nextafter(value, -std::numeric_limits<float>::infinity());
-  if (std::isinf(below)) return value;
+  if (!std::isfinite(below) || std::isinf(value)) return value;
   const double tie = (static_cast<double>(below) + value) / 2;
   return narrow(tie) == value ? tie : std::nextafter(tie, kInfinity);
 }
-
-}  // namespace
 
 bool separable(double low, double high) {
   const double gap = high - low;

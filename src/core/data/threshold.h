@@ -9,6 +9,9 @@
 
 namespace costboost {
 
+// The threshold that acts as the float `value` does in xgboost.
+double lowest_rounding_to(float value);
+
 // Whether a split may separate low < high. Rounding noise, as in 0.3 and 0.1 + 0.2, may not.
 bool separable(double low, double high);
 

@@ -89,8 +89,8 @@ class ExactGrower::Growth {
   Growth(ExactGrower& grower, const TreeJob& job, const Context& context)
       : grower_(grower),
         job_(job),
-        sampler_(grower.params_, job.in_training, grower.columns_.size(), job.seed),
-        tree_(grower.params_, sampler_.root(), context) {}
+        sampler_(job.params, job.in_training, grower.columns_.size(), job.seed),
+        tree_(job.params, sampler_.root(), context) {}
 
   Tree run(Context& context) {
     start_root(context);
@@ -98,7 +98,7 @@ class ExactGrower::Growth {
                [this](ExactNode& node, Context& inner) { expand(node, inner); });
     prune();
     Tree tree = tree_.finish();
-    Predictor(&tree, 1, 1).add_margins(grower_.table_, Range{0, 1}, job_.margins, context);
+    Predictor(&tree, 1, {1, 1}).add_margins(grower_.table_, Range{0, 1}, job_.margins, context);
     return tree;
   }
 
@@ -121,7 +121,7 @@ class ExactGrower::Growth {
     Row* order = grower_.rows_.data();
     root.rows = sampler_.draw_rows(Range{0, rows}, order, scratch(context).spare_rows.data());
     root.state.rows = {0, root.rows};
-    root.sums = quantiser.sum(job_.gradients, order, root.rows);
+    tree_.set_sums(root, quantiser.sum(job_.gradients, order, root.rows));
     std::uint8_t* drawn = grower_.flags_.data();
     for (std::size_t i = 0; i < rows; ++i) drawn[order[i]] = i < root.rows ? 1 : 0;
     if (!tree_.may_split(root)) return;
@@ -182,7 +182,7 @@ class ExactGrower::Growth {
     for (std::size_t i = 0; i < count; ++i) {
       nodes[i]->state.entries.resize(columns);
       if (tree_.may_split(*nodes[i]))
-        features[i] = sampler_.node_features(nodes[i]->depth, nodes[i]->seed);
+        features[i] = sampler_.node_features(nodes[i]->path, nodes[i]->seed);
     }
     std::vector<std::array<Split, 2>> best(context.workers());
     const std::size_t task_columns =
@@ -216,7 +216,7 @@ class ExactGrower::Growth {
 
     // xgboost's order of candidates, which settles ties and the default direction.
     const Sums* cumulative = space.cumulative.data();
-    SplitSearch search(grower_.params_, node.sums, isa, best);
+    SplitSearch search = tree_.search(node, isa, best);
     bool changed = column.has_missing && column.values.size() > 1 &&
                    search.ascending(feature, cumulative + 1, count);
     if (search.descending(feature, cumulative, count, node.sums - cumulative[count])) {
@@ -241,7 +241,7 @@ class ExactGrower::Growth {
     const auto leaf = [](const ExactNode* node) { return node->children[0] == nullptr; };
     std::for_each(nodes.rbegin(), nodes.rend(), [&](ExactNode* node) {
       if (!leaf(node) && leaf(node->children[0]) && leaf(node->children[1]) &&
-          node->split.gain < grower_.params_.gamma) {
+          node->split.gain < job_.params.gamma) {
         node->children = {};
       }
     });
@@ -254,10 +254,9 @@ class ExactGrower::Growth {
 };
 
 ExactGrower::ExactGrower(const Table& table, const std::vector<SortedColumn>& columns,
-                         const TreeParams& params, const Context& context)
+                         const Context& context)
     : table_(table),
       columns_(columns),
-      params_(params),
       rows_(table.rows()),
       flags_(table.rows()),
       scratch_(context.workers()) {

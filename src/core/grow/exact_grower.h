@@ -7,7 +7,6 @@
 
 #include "core/data/sorted_matrix.h"
 #include "core/grow/grower.h"
-#include "core/grow/tree_params.h"
 
 #include <vector>
 
@@ -15,8 +14,7 @@ namespace costboost {
 
 class ExactGrower : public Grower {
  public:
-  ExactGrower(const Table& table, const std::vector<SortedColumn>& columns,
-              const TreeParams& params, const Context& context);
+  ExactGrower(const Table& table, const std::vector<SortedColumn>& columns, const Context& context);
 
   Tree grow(const TreeJob& job, Context& context) override;
 
@@ -33,7 +31,6 @@ class ExactGrower : public Grower {
 
   const Table& table_;
   const std::vector<SortedColumn>& columns_;
-  const TreeParams& params_;
   std::vector<Buffer<RankedRow>> entries_;  // the columns' drawn rows, grouped by node
   Buffer<Row> rows_;                        // the drawn rows, grouped by node
   Buffer<std::uint8_t> flags_;              // by row: drawn at the root, then going left

@@ -20,32 +20,24 @@ COSTBOOST_INLINE bool heavy_enough(double h, const Penalty& penalty) {
   return h >= at_least<double>(penalty.min_child_weight, std::numeric_limits<double>::min());
 }
 
-template <bool kClipped>
-COSTBOOST_INLINE float newton_step(double g, double h, const Penalty& penalty) {
+COSTBOOST_INLINE float clipped_weight(double g, double h, const Penalty& penalty, Bounds bounds) {
   const auto step = static_cast<float>(-soft_threshold(g, penalty.alpha) / (h + penalty.lambda));
-  return kClipped ? at_most(at_least(step, -penalty.max_delta_step), penalty.max_delta_step) : step;
+  const float limit = penalty.max_delta_step > 0 ? penalty.max_delta_step : Bounds().highest;
+  return at_most(at_least(at_most(at_least(step, -limit), limit), bounds.lowest), bounds.highest);
 }
 
-template <bool kClipped>
 COSTBOOST_INLINE float similarity(double g, double h, const Penalty& penalty) {
-  if constexpr (kClipped) {
-    const float w = newton_step<true>(g, h, penalty);
-    return -(2 * static_cast<float>(g) * w + (static_cast<float>(h) + penalty.lambda) * (w * w));
-  } else {
-    const double shrunk = soft_threshold(g, penalty.alpha);
-    return static_cast<float>(shrunk * shrunk) / static_cast<float>(h + penalty.lambda);
-  }
+  const double shrunk = soft_threshold(g, penalty.alpha);
+  return static_cast<float>(shrunk * shrunk) / static_cast<float>(h + penalty.lambda);
 }
 
-inline float node_weight(const Sums& sums, const Penalty& penalty) {
-  if (!heavy_enough(sums.h, penalty)) return 0;
-  return penalty.max_delta_step > 0 ? newton_step<true>(sums.g, sums.h, penalty)
-                                    : newton_step<false>(sums.g, sums.h, penalty);
+// The score of a weight that need not be the best one.
+COSTBOOST_INLINE float similarity_at(double g, double h, const Penalty& penalty, float w) {
+  return -(2 * static_cast<float>(g) * w + (static_cast<float>(h) + penalty.lambda) * (w * w));
 }
 
-inline float node_score(const Sums& sums, const Penalty& penalty) {
-  return penalty.max_delta_step > 0 ? run_baseline<similarity<true>>(sums.g, sums.h, penalty)
-                                    : similarity<false>(sums.g, sums.h, penalty);
+inline float node_weight(const Sums& sums, const Penalty& penalty, Bounds bounds) {
+  return heavy_enough(sums.h, penalty) ? clipped_weight(sums.g, sums.h, penalty, bounds) : 0;
 }
 
 }  // namespace costboost

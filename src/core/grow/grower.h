@@ -3,12 +3,14 @@
 
 #include "core/base/context.h"
 #include "core/base/random.h"
+#include "core/grow/tree_params.h"
 #include "core/model/tree.h"
 
 namespace costboost {
 
 // Each array has one entry for every row of the data.
 struct TreeJob {
+  const TreeParams& params;
   Gradient* gradients;              // overwritten; zero for rows that are not in training
   const std::uint8_t* in_training;  // null: all rows are
   float* margins;                   // the new tree is added for all rows, in training or not

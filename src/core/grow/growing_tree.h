@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <map>
 #include <vector>
 
 namespace costboost {
@@ -18,7 +19,9 @@ template <class State>
 struct GrowingNode {
   Sums sums{};
   std::size_t rows = 0;
-  std::size_t depth = 0;
+  std::vector<std::size_t> path;  // the features that its ancestors split on
+  float weight = 0;
+  Bounds bounds;  // on the weights of its descendants
   Seed seed;
   Split split;
   std::array<GrowingNode*, 2> children{};  // left, right; null in a leaf
@@ -37,13 +40,20 @@ class GrowingTree {
 
   Growing& root() { return root_; }
 
+  void set_sums(Growing& node, const Sums& sums) const {
+    node.sums = sums;
+    node.weight = node_weight(sums, params_.penalty, node.bounds);
+  }
+
   bool may_split(const Growing& node) const {
-    return (params_.max_depth == 0 || node.depth < params_.max_depth) &&
+    return node.path.size() < (params_.max_depth == 0 ? kMostDepth : params_.max_depth) &&
            heavy_enough(node.sums.h / 2, params_.penalty);
   }
 
-  float value(const Growing& node) const {
-    return node_weight(node.sums, params_.penalty) * params_.eta;
+  float value(const Growing& node) const { return node.weight * params_.eta; }
+
+  SplitSearch search(const Growing& node, Isa isa, Split& best) const {
+    return {params_, node.sums, node.weight, node.bounds, isa, best};
   }
 
   // Calls expand(node, context) on each node that has found a split, with its two children in
@@ -51,6 +61,10 @@ class GrowingTree {
   // all threads, one node at a time. Smaller ones become whole subtrees for one thread each.
   template <class Expand>
   void grow(std::size_t shared_rows, Context& context, const Expand& expand) {
+    if (params_.max_leaves > 0) {
+      grow_to_limit(context, expand);
+      return;
+    }
     const std::size_t threads = context.threads();
     shared_rows = threads == 1 ? 0 : std::max(shared_rows, root_.rows / (2 * threads));
     std::vector<Growing*> subtrees;
@@ -102,6 +116,40 @@ class GrowingTree {
   }
 
  private:
+  void add_children(Growing& node, const Context& context) {
+    for (std::size_t side = 0; side < 2; ++side) {
+      Growing& child = arenas_[context.worker()].emplace_back();
+      child.bounds = node.bounds;
+      set_sums(child, side == 0 ? node.split.left : node.sums - node.split.left);
+      child.path = node.path;
+      child.path.push_back(node.split.feature);
+      child.seed = node.seed.child(kChildStream + side);
+      node.children[side] = &child;
+    }
+    const int direction = params_.direction(node.split.feature);
+    if (direction == 0) return;
+    const float middle = (node.children[0]->weight + node.children[1]->weight) / 2;
+    node.children[direction > 0 ? 0 : 1]->bounds.highest = middle;
+    node.children[direction > 0 ? 1 : 0]->bounds.lowest = middle;
+  }
+
+  // One node at a time, since each split uses up a leaf: by gain or by depth, and then oldest
+  // first.
+  template <class Expand>
+  void grow_to_limit(Context& context, const Expand& expand) {
+    std::multimap<float, Growing*> waiting;
+    const auto offer = [&](Growing* node) {
+      if (node->split.found()) waiting.emplace(params_.best_first ? -node->split.gain : 0, node);
+    };
+    offer(&root_);
+    for (std::size_t leaves = 1; leaves < params_.max_leaves && !waiting.empty(); ++leaves) {
+      Growing& node = *waiting.extract(waiting.begin()).mapped();
+      add_children(node, context);
+      expand(node, context);
+      std::for_each(node.children.begin(), node.children.end(), offer);
+    }
+  }
+
   // Depth first and smaller child first, so that at most log2(rows) nodes wait.
   template <class Expand, class Defer>
   void descend(Growing& top, Context& context, const Expand& expand, const Defer& defer) {
@@ -110,13 +158,7 @@ class GrowingTree {
       Growing& node = *waiting.back();
       waiting.pop_back();
       if (!node.split.found() || defer(node)) continue;
-      for (std::size_t side = 0; side < 2; ++side) {
-        Growing& child = arenas_[context.worker()].emplace_back();
-        child.sums = side == 0 ? node.split.left : node.sums - node.split.left;
-        child.depth = node.depth + 1;
-        child.seed = node.seed.child(kChildStream + side);
-        node.children[side] = &child;
-      }
+      add_children(node, context);
       expand(node, context);
       const std::size_t smaller = node.children[0]->rows <= node.children[1]->rows ? 0 : 1;
       waiting.push_back(node.children[1 - smaller]);

@@ -1,6 +1,7 @@
 #include "core/grow/hist_grower.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "core/grow/growing_tree.h"
@@ -90,11 +91,11 @@ class HistGrower::Growth {
   Growth(HistGrower& grower, const TreeJob& job, Context& context)
       : grower_(grower),
         job_(job),
-        sampler_(grower.params_, job.in_training, grower.matrix_.features().size(), job.seed),
+        sampler_(job.params, job.in_training, grower.matrix_.features().size(), job.seed),
         bundles_in_use_(bundles_of(grower.matrix_, sampler_.tree_features())),
         quantiser_(job.gradients, grower.matrix_.rows(), true, context),
         input_{grower.matrix_, grower.partition_, quantiser_, job.gradients, bundles_in_use_},
-        tree_(grower.params_, sampler_.root(), context) {}
+        tree_(job.params, sampler_.root(), context) {}
 
   Tree run(Context& context) {
     start_root(context);
@@ -118,7 +119,7 @@ class HistGrower::Growth {
       const Range drawn = root.state.rows[shard][0];
       sums[shard] = quantiser_.sum(job_.gradients, partition.at(drawn.begin), drawn.size());
     });
-    for (const Sums& shard : sums) root.sums += shard;
+    tree_.set_sums(root, std::accumulate(sums.begin(), sums.end(), Sums{}));
     root.rows = drawn_rows(root.state.rows);
     if (tree_.may_split(root) && !input_.matrix.bundles().empty())
       search({&root, nullptr}, context);
@@ -150,13 +151,13 @@ class HistGrower::Growth {
     std::array<FeatureMask, 2> features;
     for (std::size_t i = 0; i < count; ++i) {
       if (tree_.may_split(*nodes[i]))
-        features[i] = sampler_.node_features(nodes[i]->depth, nodes[i]->seed);
+        features[i] = sampler_.node_features(nodes[i]->path, nodes[i]->seed);
     }
     std::vector<std::array<Split, 2>> best(histograms.tasks(context));
     const auto search_bundle = [&](const Bundle& bundle, std::size_t task) {
       for (std::size_t i = 0; i < count; ++i) {
         if (features[i].empty()) continue;
-        SplitSearch search(grower_.params_, nodes[i]->sums, context.isa(), best[task][i]);
+        SplitSearch search = tree_.search(*nodes[i], context.isa(), best[task][i]);
         for (const BundleMember& member : bundle.members) {
           if (features[i][member.feature] != 0)
             search_feature(input_.matrix, member.feature, *nodes[i], search);
@@ -170,7 +171,7 @@ class HistGrower::Growth {
     for (std::size_t i = 0; i < count; ++i) {
       Split& split = nodes[i]->split;
       for (const std::array<Split, 2>& task : best) keep_better(split, task[i]);
-      if (split.gain < grower_.params_.gamma) split = Split();
+      if (split.gain < job_.params.gamma) split = Split();
       if (split.found()) {
         set_threshold(input_.matrix, split);
       } else {
@@ -211,11 +212,8 @@ class HistGrower::Growth {
   GrowingTree<HistState> tree_;
 };
 
-HistGrower::HistGrower(const BinnedMatrix& matrix, const TreeParams& params, const Context& context)
-    : matrix_(matrix),
-      params_(params),
-      partition_(matrix.rows(), context),
-      histograms_(matrix, context) {}
+HistGrower::HistGrower(const BinnedMatrix& matrix, const Context& context)
+    : matrix_(matrix), partition_(matrix.rows(), context), histograms_(matrix, context) {}
 
 Tree HistGrower::grow(const TreeJob& job, Context& context) {
   return Growth(*this, job, context).run(context);

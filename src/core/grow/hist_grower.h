@@ -8,7 +8,7 @@ namespace costboost {
 
 class HistGrower : public Grower {
  public:
-  HistGrower(const BinnedMatrix& matrix, const TreeParams& params, const Context& context);
+  HistGrower(const BinnedMatrix& matrix, const Context& context);
 
   Tree grow(const TreeJob& job, Context& context) override;
 
@@ -16,7 +16,6 @@ class HistGrower : public Grower {
   class Growth;
 
   const BinnedMatrix& matrix_;
-  const TreeParams& params_;
   RowPartition partition_;
   HistogramBuilder histograms_;
 };

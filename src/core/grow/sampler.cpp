@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/base/math.h"
 #include "core/base/sort.h"
 
 namespace costboost {
@@ -10,18 +11,38 @@ namespace {
 
 enum Stream : std::uint64_t { kRows, kTreeColumns, kLevelColumns, kNodes };
 
-// Keeps max(1, floor(rate * count)) of the flagged features, each subset equally likely.
-FeatureMask thin(FeatureMask mask, float rate, Seed seed) {
+// Keeps max(1, floor(rate * count)) of the flagged features. Each gets a waiting time whose rate is
+// its weight, and the earliest are kept (Efraimidis and Spirakis 2006).
+FeatureMask thin(FeatureMask mask, float rate, const std::vector<float>& weights, Seed seed) {
   if (rate >= 1) return mask;
-  auto unseen = static_cast<std::size_t>(std::count(mask.begin(), mask.end(), 1));
-  auto wanted =
-      std::max<std::size_t>(1, static_cast<std::size_t>(rate * static_cast<float>(unseen)));
+  std::vector<std::pair<float, std::size_t>> times;
   for (std::size_t feature = 0; feature < mask.size(); ++feature) {
     if (mask[feature] == 0) continue;
-    mask[feature] = seed.below(feature, unseen--) < wanted ? 1 : 0;
-    wanted -= mask[feature];
+    const float uniform = (static_cast<float>(seed.bits(feature) >> 41) + 0.5F) * 0x1p-23F;
+    times.emplace_back(
+        weights.empty() ? uniform : -run_baseline<vector_log>(uniform) / weights[feature], feature);
   }
+  const auto wanted = std::max<std::ptrdiff_t>(
+      1, static_cast<std::ptrdiff_t>(rate * static_cast<float>(times.size())));
+  std::nth_element(times.begin(), times.begin() + wanted, times.end());
+  std::for_each(times.begin() + wanted, times.end(),
+                [&](const auto& time) { mask[time.second] = 0; });
   return mask;
+}
+
+// A node may split on its path's features, and on those of any group that holds the whole path.
+void restrict_to_groups(FeatureMask& mask, const std::vector<std::vector<std::size_t>>& groups,
+                        const std::vector<std::size_t>& path) {
+  FeatureMask allowed(mask.size(), 0);
+  for (const std::size_t feature : path) allowed[feature] = 1;
+  for (const std::vector<std::size_t>& group : groups) {
+    const auto held = [&](std::size_t feature) {
+      return std::find(group.begin(), group.end(), feature) != group.end();
+    };
+    if (!std::all_of(path.begin(), path.end(), held)) continue;
+    for (const std::size_t feature : group) allowed[feature] = 1;
+  }
+  for (std::size_t feature = 0; feature < mask.size(); ++feature) mask[feature] &= allowed[feature];
 }
 
 }  // namespace
@@ -31,8 +52,8 @@ Sampler::Sampler(const TreeParams& params, const std::uint8_t* in_training, std:
     : params_(params),
       in_training_(in_training),
       seed_(seed),
-      tree_features_(
-          thin(FeatureMask(features, 1), params.colsample_bytree, seed.child(kTreeColumns))) {}
+      tree_features_(thin(FeatureMask(features, 1), params.colsample_bytree, params.feature_weights,
+                          seed.child(kTreeColumns))) {}
 
 std::size_t Sampler::draw_rows(Range rows, Row* out, Row* spare) const {
   std::iota(out, out + rows.size(), static_cast<Row>(rows.begin));
@@ -45,10 +66,14 @@ std::size_t Sampler::draw_rows(Range rows, Row* out, Row* spare) const {
       });
 }
 
-FeatureMask Sampler::node_features(std::size_t depth, Seed node) const {
-  const Seed level = seed_.child(kLevelColumns).child(depth);
-  return thin(thin(tree_features_, params_.colsample_bylevel, level), params_.colsample_bynode,
-              node);
+FeatureMask Sampler::node_features(const std::vector<std::size_t>& path, Seed node) const {
+  const Seed level = seed_.child(kLevelColumns).child(path.size());
+  FeatureMask mask =
+      thin(tree_features_, params_.colsample_bylevel, params_.feature_weights, level);
+  mask = thin(std::move(mask), params_.colsample_bynode, params_.feature_weights, node);
+  if (!params_.interactions.empty() && !path.empty())
+    restrict_to_groups(mask, params_.interactions, path);
+  return mask;
 }
 
 Seed Sampler::root() const { return seed_.child(kNodes); }

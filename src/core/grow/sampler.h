@@ -22,7 +22,8 @@ class Sampler {
   std::size_t draw_rows(Range rows, Row* out, Row* spare) const;
 
   const FeatureMask& tree_features() const { return tree_features_; }
-  FeatureMask node_features(std::size_t depth, Seed node) const;
+  // `path` holds the features that the node's ancestors split on.
+  FeatureMask node_features(const std::vector<std::size_t>& path, Seed node) const;
 
   // The root's identity; a child's is derived from its parent's.
   Seed root() const;

@@ -14,14 +14,25 @@ constexpr std::size_t kBatch = 256;
 template <bool kClipped>
 COSTBOOST_INLINE float score_candidates(const Sums* __restrict left, std::size_t count,
                                         Sums also_left, Sums node, float node_score,
-                                        Penalty penalty, float* __restrict gains) {
+                                        Penalty penalty, Bounds bounds, float direction,
+                                        float* __restrict gains) {
   std::int32_t highest = 0;
   for (std::size_t i = 0; i < count; ++i) {
     const double left_g = left[i].g + also_left.g;
     const double left_h = left[i].h + also_left.h;
     const double right_h = node.h - left_h;
-    float gain = similarity<kClipped>(left_g, left_h, penalty) +
-                 similarity<kClipped>(node.g - left_g, right_h, penalty) - node_score;
+    const double right_g = node.g - left_g;
+    float gain = 0;
+    if constexpr (kClipped) {
+      const float left_w = clipped_weight(left_g, left_h, penalty, bounds);
+      const float right_w = clipped_weight(right_g, right_h, penalty, bounds);
+      gain = similarity_at(left_g, left_h, penalty, left_w) +
+             similarity_at(right_g, right_h, penalty, right_w) - node_score;
+      gain = direction * left_w <= direction * right_w ? gain : 0;
+    } else {
+      gain =
+          similarity(left_g, left_h, penalty) + similarity(right_g, right_h, penalty) - node_score;
+    }
     gain = heavy_enough(at_most(left_h, right_h), penalty) ? gain : 0;
     gain = gain <= std::numeric_limits<float>::max() ? gain : 0;
     gains[i] = gain;
@@ -32,26 +43,30 @@ COSTBOOST_INLINE float score_candidates(const Sums* __restrict left, std::size_t
 
 }  // namespace
 
-SplitSearch::SplitSearch(const TreeParams& params, const Sums& node, Isa isa, Split& best)
+SplitSearch::SplitSearch(const TreeParams& params, const Sums& node, float weight, Bounds bounds,
+                         Isa isa, Split& best)
     : params_(params),
       node_(node),
-      node_score_(node_score(node, params.penalty)),
+      node_score_(params.clips()
+                      ? run_baseline<similarity_at>(node.g, node.h, params.penalty, weight)
+                      : similarity(node.g, node.h, params.penalty)),
+      bounds_(bounds),
       isa_(isa),
       best_(best) {}
 
 bool SplitSearch::scan(std::size_t feature, const Sums* left, std::size_t count,
                        const Sums& also_left, bool from_the_top) {
   const auto score = [&](const auto&... args) {
-    return params_.penalty.max_delta_step > 0 ? vectorised<score_candidates<true>>(isa_, args...)
-                                              : vectorised<score_candidates<false>>(isa_, args...);
+    return params_.clips() ? vectorised<score_candidates<true>>(isa_, args...)
+                           : vectorised<score_candidates<false>>(isa_, args...);
   };
   std::array<float, kBatch> gains;
   bool changed = false;
   for (std::size_t done = 0; done < count; done += kBatch) {
     const std::size_t size = std::min(kBatch, count - done);
     const std::size_t first = from_the_top ? count - done - size : done;
-    const float gain =
-        score(left + first, size, also_left, node_, node_score_, params_.penalty, gains.data());
+    const float gain = score(left + first, size, also_left, node_, node_score_, params_.penalty,
+                             bounds_, static_cast<float>(params_.direction(feature)), gains.data());
     if (!best_.loses_to(gain, feature)) continue;
     std::size_t i = from_the_top ? size - 1 : 0;
     while (gains[i] != gain) i = from_the_top ? i - 1 : i + 1;
@@ -89,7 +104,7 @@ void SplitSearch::categorical(std::size_t feature, const Sums* cumulative, std::
 
   std::vector<std::pair<float, std::int32_t>> order(levels);
   for (std::size_t level = 0; level < levels; ++level) {
-    order[level] = {node_weight(level_sums(level), params_.penalty),
+    order[level] = {node_weight(level_sums(level), params_.penalty, Bounds()),
                     static_cast<std::int32_t>(level)};
   }
   std::sort(order.begin(), order.end());

@@ -33,7 +33,9 @@ inline void keep_better(Split& best, const Split& other) {
 // node's rows in the feature's first i + 1 bins or distinct values.
 class SplitSearch {
  public:
-  SplitSearch(const TreeParams& params, const Sums& node, Isa isa, Split& best);
+  // `weight` is the node's own, and `bounds` those of its children.
+  SplitSearch(const TreeParams& params, const Sums& node, float weight, Bounds bounds, Isa isa,
+              Split& best);
 
   // Missing values go right; the lowest of tied positions wins. True if `best` changed.
   bool ascending(std::size_t feature, const Sums* cumulative, std::size_t count);
@@ -52,6 +54,7 @@ class SplitSearch {
   const TreeParams& params_;
   Sums node_;
   float node_score_;
+  Bounds bounds_;
   Isa isa_;
   Split& best_;
 };

@@ -3,6 +3,8 @@
 
 #include "core/base/types.h"
 
+#include <vector>
+
 namespace costboost {
 
 // What enters the weight and score of a node.
@@ -11,6 +13,12 @@ struct Penalty {
   float alpha = 0;
   float min_child_weight = 0;
   float max_delta_step = 0;  // 0: no limit
+};
+
+// The weights that monotone constraints leave open to a node.
+struct Bounds {
+  float lowest = -std::numeric_limits<float>::infinity();
+  float highest = std::numeric_limits<float>::infinity();
 };
 
 struct TreeParams {
@@ -24,6 +32,15 @@ struct TreeParams {
   float colsample_bynode = 1;
   std::size_t max_cat_to_onehot = 0;
   std::size_t max_cat_threshold = 0;
+  std::size_t max_leaves = 0;  // 0: no limit
+  bool best_first = false;     // which splits a limit on leaves keeps: by gain, or by depth
+  std::vector<int> monotone;   // -1, 0 or 1 by feature; empty: no constraint
+  std::vector<std::vector<std::size_t>> interactions;  // groups that may share a path; empty: all
+  std::vector<float> feature_weights;                  // for column sampling; empty: equal
+
+  // Whether weights may be clipped, so that scores must be computed from them.
+  bool clips() const { return penalty.max_delta_step > 0 || !monotone.empty(); }
+  int direction(std::size_t feature) const { return monotone.empty() ? 0 : monotone[feature]; }
 };
 
 }  // namespace costboost

@@ -73,6 +73,56 @@ struct Misclassified {
   }
 };
 
+// The rarer losses, as a function of prediction and label.
+template <class Loss>
+Metric mean_by(Loss loss) {
+  return mean_of([loss](const Scored& s, std::size_t i) {
+    return loss(s.predictions[0][i], s.targets.labels[i]);
+  });
+}
+
+Metric root_of(const Metric& metric) {
+  return {1, [metric](const Scored& scored, Context& context, double* out) {
+            metric.score(scored, context, out);
+            *out = std::sqrt(*out);
+          }};
+}
+
+// ln y!, by Stirling's series past the range of tgamma(). lgamma() writes to a global.
+double log_factorial(double y) {
+  return y < 100 ? std::log(std::tgamma(y + 1))
+                 : (y + 0.5) * std::log(y) - y + 0.9189385332046727 + 1 / (12 * y);
+}
+
+Metric regression_metric(const std::string& name, double shape) {
+  if (name == "rmsle")
+    return root_of(mean_by([](double p, double y) {
+      return std::pow(std::log1p(std::max(p, 1e-6 - 1)) - std::log1p(y), 2);
+    }));
+  if (name == "mape") return mean_by([](double p, double y) { return std::abs((y - p) / y); });
+  if (name == "mphe")
+    return mean_by([=](double p, double y) { return shape * (std::hypot(shape, y - p) - shape); });
+  if (name == "quantile")
+    return mean_by([=](double p, double y) { return (y - p) * (y >= p ? shape : shape - 1); });
+  if (name == "poisson-nloglik")
+    return mean_by(
+        [](double p, double y) { return log_factorial(y) + p - y * std::log(std::max(p, 1e-16)); });
+  if (name == "gamma-nloglik")
+    return mean_by(
+        [](double p, double y) { return y / std::max(p, 1e-6) + std::log(std::max(p, 1e-6)); });
+  if (name == "gamma-deviance") {
+    return mean_by([](double p, double y) {
+      const double ratio = (y + 1e-6) / (p + 1e-6);
+      return 2 * (ratio - std::log(ratio) - 1);
+    });
+  }
+  if (name == "tweedie-nloglik")
+    return mean_by([=](double p, double y) {
+      return std::pow(p, 2 - shape) / (2 - shape) - y * std::pow(p, 1 - shape) / (1 - shape);
+    });
+  throw Error("Unknown metric \"" + name + "\".");
+}
+
 struct ClassLogLoss {
   COSTBOOST_INLINE float operator()(const Scored& s, std::size_t i) const {
     return surprise(s.predictions[static_cast<std::size_t>(s.targets.labels[i])][i]);
@@ -91,20 +141,16 @@ struct WrongClass {
 
 }  // namespace
 
-Metric make_metric(const std::string& name, float cut) {
-  if (name == "rmse") {
-    return single([](const Scored& scored, Context& context) {
-      return std::sqrt(mean_loss(scored, context, Squared{}));
-    });
-  }
+Metric make_metric(const std::string& name, float shape) {
+  if (name == "rmse") return root_of(mean_of(Squared{}));
   if (name == "mae") return mean_of(Absolute{});
   if (name == "logloss") return mean_of(LogLoss{});
-  if (name == "error") return mean_of(Misclassified{cut});
+  if (name == "error") return mean_of(Misclassified{shape});
   if (name == "mlogloss") return mean_of(ClassLogLoss{});
   if (name == "merror") return mean_of(WrongClass{});
   if (name == "auc") return single(roc_area);
   if (name == "aucpr") return single(precision_recall_area);
-  throw Error("Unknown metric \"" + name + "\".");
+  return regression_metric(name, shape);
 }
 
 }  // namespace costboost

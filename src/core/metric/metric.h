@@ -25,8 +25,8 @@ struct Metric {
   std::function<void(const Scored&, Context&, double*)> score;
 };
 
-// A metric by xgboost's name. `cut` is the t of "error@t".
-Metric make_metric(const std::string& name, float cut);
+// A metric by xgboost's name. `shape` is its own parameter, such as the t of "error@t".
+Metric make_metric(const std::string& name, float shape);
 
 // Labels are whole numbers that index the outcomes. Row weights play no part.
 struct ProfitSpec {

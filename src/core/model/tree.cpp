@@ -16,10 +16,17 @@ void require(bool holds, const char* fault) {
 void validate(const Tree& tree, std::size_t features) {
   require(!tree.empty(), "a tree has no nodes");
   std::size_t next_child = 1;
+  std::size_t depth = 0;
+  std::size_t level_end = 1;
   for (std::size_t i = 0; i < tree.size(); ++i) {
     const Node& node = tree[i];
     require(i < next_child, "a node has no parent");
-    require(std::isfinite(node.value), "a node's value is not finite");
+    if (i == level_end) {
+      level_end = next_child;
+      require(++depth <= kMostDepth, "a tree is over 1,000 levels deep");
+    }
+    require(std::isfinite(node.value) && std::isfinite(node.cover),
+            "a node's value or cover is not finite");
     if (node.leaf()) continue;
     require(static_cast<std::size_t>(node.left) == next_child && next_child + 1 < tree.size(),
             "a node's children are out of place");

@@ -27,6 +27,15 @@ struct Node {
 // Nodes level by level from the root.
 using Tree = std::vector<Node>;
 
+// How trees follow each other: within a round, by output and then by member of its forest.
+struct TreeOrder {
+  std::size_t outputs = 1;
+  std::size_t parallel = 1;
+
+  std::size_t per_round() const { return outputs * parallel; }
+  std::size_t output(std::size_t tree) const { return tree / parallel % outputs; }
+};
+
 // Throws unless the tree is safe to walk over `features` columns. Stored models are not trusted.
 void validate(const Tree& tree, std::size_t features);
 

@@ -37,9 +37,9 @@ std::vector<float> start_margins(const Objective& objective, const std::vector<f
   return margins;
 }
 
-std::unique_ptr<Objective> make_objective(const std::string& name, std::size_t outputs) {
-  if (name == "reg:squarederror") return make_squared_error();
-  if (name == "binary:logistic" || name == "reg:logistic") return make_logistic();
+std::unique_ptr<Objective> make_objective(const std::string& name, std::size_t outputs,
+                                          float shape) {
+  if (std::unique_ptr<Objective> pointwise = make_pointwise(name, shape)) return pointwise;
   if (name == "multi:softprob" || name == "multi:softmax") return make_softmax(outputs);
   if (name == "custom") return std::make_unique<Custom>(outputs);
   throw Error("Unknown objective \"" + name + "\".");

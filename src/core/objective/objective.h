@@ -4,6 +4,7 @@
 #include "core/base/simd.h"
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -46,6 +47,9 @@ class Objective {
 
   // The margin that a `base_score` stands for.
   virtual float start_margin(float base_score) const { return base_score; }
+
+  // For losses without curvature: the quantile of its rows' residuals that a leaf is reset to.
+  virtual std::optional<double> leaf_quantile() const { return std::nullopt; }
 };
 
 // The margins of `rows` rows before the first tree, output by output.
@@ -53,10 +57,13 @@ std::vector<float> start_margins(const Objective& objective, const std::vector<f
                                  std::size_t rows);
 
 // An objective by xgboost's name, or "custom" for margins whose gradients come from outside.
-std::unique_ptr<Objective> make_objective(const std::string& name, std::size_t outputs);
+// `shape` is its own parameter, if it has one: a Tweedie power, Huber slope, quantile or Poisson
+// step.
+std::unique_ptr<Objective> make_objective(const std::string& name, std::size_t outputs,
+                                          float shape);
 
-std::unique_ptr<Objective> make_squared_error();
-std::unique_ptr<Objective> make_logistic();
+// Null for an unknown name.
+std::unique_ptr<Objective> make_pointwise(const std::string& name, float shape);
 std::unique_ptr<Objective> make_softmax(std::size_t classes);
 
 }  // namespace costboost

@@ -7,8 +7,7 @@
 
 namespace costboost {
 
-Predictor::Predictor(const Tree* trees, std::size_t count, std::size_t outputs)
-    : outputs_(outputs) {
+Predictor::Predictor(const Tree* trees, std::size_t count, TreeOrder order) : order_(order) {
   std::unordered_map<std::size_t, std::size_t> slot_of;
   const auto slot_offset = [&](const Node& node) {
     const Slot slot{static_cast<std::size_t>(node.feature), !node.default_left};
@@ -57,52 +56,79 @@ void Predictor::fill_slots(const Table& table, Range rows, double* block) const 
 }
 
 template <bool kCategorical>
-void Predictor::add_tree(const TreeStart& tree, const double* block, std::size_t rows,
-                         float* margins) const {
-  const Step* steps = steps_.data();
-  std::array<std::uint32_t, kBlockRows> at;
-  std::fill_n(at.begin(), rows, tree.root);
+inline bool Predictor::goes_right(std::size_t step, const double* block, std::size_t row) const {
+  const double x = block[steps_[step].slot_offset + row];
+  if constexpr (kCategorical) {
+    const Range levels = levels_[step];
+    if (levels.size() > 0) {
+      const bool listed = x >= 0 && x < static_cast<double>(levels.size());
+      return listed ? level_right_[levels.begin + static_cast<std::size_t>(x)] : x == kInfinity;
+    }
+  }
+  return x >= steps_[step].threshold;
+}
+
+template <bool kCategorical>
+void Predictor::walk(const TreeStart& tree, const double* block, std::size_t rows,
+                     std::uint32_t* leaves) const {
+  std::fill_n(leaves, rows, tree.root);
   std::uint32_t moved = 1;
   for (std::size_t level = 0; level < tree.depth && moved != 0; ++level) {
     moved = 0;
     for (std::size_t i = 0; i < rows; ++i) {
-      const Step& step = steps[at[i]];
-      const double x = block[step.slot_offset + i];
-      bool right = x >= step.threshold;
-      if constexpr (kCategorical) {
-        const Range levels = levels_[at[i]];
-        if (levels.size() > 0) {
-          const bool listed = x >= 0 && x < static_cast<double>(levels.size());
-          right =
-              listed ? level_right_[levels.begin + static_cast<std::size_t>(x)] : x == kInfinity;
-        }
-      }
-      const std::uint32_t next = step.left + static_cast<std::uint32_t>(right);
-      moved |= next ^ at[i];
-      at[i] = next;
+      const std::uint32_t at = leaves[i];
+      leaves[i] =
+          steps_[at].left + static_cast<std::uint32_t>(goes_right<kCategorical>(at, block, i));
+      moved |= leaves[i] ^ at;
     }
   }
-  for (std::size_t i = 0; i < rows; ++i) margins[i] += values_[at[i]];
+  for (std::size_t i = 0; i < rows; ++i) leaves[i] -= tree.root;
+}
+
+void Predictor::find_leaves(std::size_t tree, const double* block, std::size_t rows,
+                            std::uint32_t* leaves) const {
+  if (trees_[tree].categorical) {
+    walk<true>(trees_[tree], block, rows, leaves);
+  } else {
+    walk<false>(trees_[tree], block, rows, leaves);
+  }
+}
+
+void Predictor::route(std::size_t tree, std::size_t node, const double* block,
+                      double* right) const {
+  const std::size_t step = trees_[tree].root + node;
+  const bool categorical = levels_[step].size() > 0;
+  for (std::size_t i = 0; i < kBlockRows; ++i) {
+    right[i] = static_cast<double>(categorical ? goes_right<true>(step, block, i)
+                                               : goes_right<false>(step, block, i));
+  }
+}
+
+void Predictor::for_blocks(const Table& table, Context& context, const BlockVisitor& visit) const {
+  const std::size_t task_rows =
+      kBlockRows *
+      std::clamp<std::size_t>(table.rows() / (kBlockRows * 8 * context.threads()), 1, 16);
+  std::vector<std::vector<double>> blocks(context.workers());
+  context.for_ranges(table.rows(), task_rows, [&](Range task, Context& inner) {
+    std::vector<double>& block = blocks[inner.worker()];
+    block.resize(slots_.size() * kBlockRows);
+    for (std::size_t begin = task.begin; begin < task.end; begin += kBlockRows) {
+      const Range rows{begin, std::min(task.end, begin + kBlockRows)};
+      fill_slots(table, rows, block.data());
+      visit(rows, block.data(), inner);
+    }
+  });
 }
 
 void Predictor::add_margins(const Table& table, Range trees, float* margins,
                             Context& context) const {
-  constexpr std::size_t kTaskRows = 16 * kBlockRows;
-  std::vector<Buffer<double>> blocks(context.workers());
-  context.for_ranges(table.rows(), kTaskRows, [&](Range task, Context& inner) {
-    Buffer<double>& block = blocks[inner.worker()];
-    block.reserve(slots_.size() * kBlockRows);
-    for (std::size_t begin = task.begin; begin < task.end; begin += kBlockRows) {
-      const Range rows{begin, std::min(task.end, begin + kBlockRows)};
-      fill_slots(table, rows, block.data());
-      for (std::size_t t = trees.begin; t < trees.end; ++t) {
-        float* out = margins + (t % outputs_) * table.rows() + begin;
-        if (trees_[t].categorical) {
-          add_tree<true>(trees_[t], block.data(), rows.size(), out);
-        } else {
-          add_tree<false>(trees_[t], block.data(), rows.size(), out);
-        }
-      }
+  for_blocks(table, context, [&](Range rows, const double* block, Context&) {
+    std::array<std::uint32_t, kBlockRows> leaves;
+    for (std::size_t tree = trees.begin; tree < trees.end; ++tree) {
+      find_leaves(tree, block, rows.size(), leaves.data());
+      const float* values = &values_[trees_[tree].root];
+      float* out = margins + order_.output(tree) * table.rows() + rows.begin;
+      for (std::size_t i = 0; i < rows.size(); ++i) out[i] += values[leaves[i]];
     }
   });
 }

@@ -14,18 +14,26 @@ namespace costboost {
 
 class Predictor {
  public:
-  // Tree t adds to output t % outputs.
-  Predictor(const Tree* trees, std::size_t count, std::size_t outputs);
+  static constexpr std::size_t kBlockRows = 64;
 
-  std::size_t trees() const { return trees_.size(); }
+  Predictor(const Tree* trees, std::size_t count, TreeOrder order);
 
   // Adds the leaf values of `trees` to margins[output * table.rows() + row], tree by tree, which is
   // the order in which training added them.
   void add_margins(const Table& table, Range trees, float* margins, Context& context) const;
 
- private:
-  static constexpr std::size_t kBlockRows = 64;
+  // Calls visit(rows, block, context) for each block of the table, with its slots filled.
+  using BlockVisitor = std::function<void(Range, const double*, Context&)>;
+  void for_blocks(const Table& table, Context& context, const BlockVisitor& visit) const;
 
+  // The position within its tree of the leaf that each of a block's rows reaches.
+  void find_leaves(std::size_t tree, const double* block, std::size_t rows,
+                   std::uint32_t* leaves) const;
+
+  // For each of kBlockRows rows, 1 if it goes right at a split and else 0.
+  void route(std::size_t tree, std::size_t node, const double* block, double* right) const;
+
+ private:
   // A row moves to `left + (x >= threshold)`. NaN therefore goes left, and a slot that sends
   // missing values right holds them as +Inf. A leaf is its own left child, with a NaN threshold.
   struct Step {
@@ -45,9 +53,12 @@ class Predictor {
 
   void fill_slots(const Table& table, Range rows, double* block) const;
   template <bool kCategorical>
-  void add_tree(const TreeStart& tree, const double* block, std::size_t rows, float* margins) const;
+  bool goes_right(std::size_t step, const double* block, std::size_t row) const;
+  template <bool kCategorical>
+  void walk(const TreeStart& tree, const double* block, std::size_t rows,
+            std::uint32_t* leaves) const;
 
-  std::size_t outputs_;
+  TreeOrder order_;
   std::vector<TreeStart> trees_;
   std::vector<Step> steps_;
   std::vector<float> values_;

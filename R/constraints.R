@@ -1,0 +1,87 @@
+# Settings that have a value for each feature, turned into the engine's form.
+
+#' @param params List from `resolve_params()`.
+#' @param schema List from `feature_schema()`.
+#' @param data The training DMatrix.
+#' @noRd
+with_constraints <- function(params, schema, data) {
+  params$monotone_constraints <- as_monotone(params$monotone_constraints, schema)
+  params$interaction_constraints <- as_interactions(params$interaction_constraints, schema, first = 0L)
+  params$feature_weights <- as.double(if (!is.null(data$feature_weights)) {
+    data$feature_weights[align_features(data$features, schema, "data")$positions]
+  })
+  if (length(params$monotone_constraints) > 0L && params$objective %in% c("reg:absoluteerror", "reg:quantileerror")) {
+    fail("{params$objective} resets its leaves to quantiles, which would break {.arg monotone_constraints}.")
+  }
+  params
+}
+
+#' A number for each column, from a full vector or from values named for some columns
+#' @param values Numeric vector or list, or text such as "(1,0,-1)".
+#' @param schema List with the columns' `names` and `kinds`.
+#' @param default Number for the columns that are not named.
+#' @param arg String: the argument that the values came in.
+#' @noRd
+per_column <- function(values, schema, default, arg) {
+  if (rlang::is_string(values)) values <- utils::type.convert(strsplit(gsub("[][() ]", "", values), ",")[[1L]], as.is = TRUE)
+  values <- unlist(values)
+  full <- rep(default, length(schema$kinds))
+  by_name <- rlang::is_named(values) && !is.null(schema$names)
+  if (!is.numeric(values) || anyNA(values) || (!by_name && length(values) != length(full))) {
+    fail("{.arg {arg}} must have a number for each of the {length(full)} columns, or be named by column.")
+  }
+  replace(full, if (by_name) column_positions(names(values), schema, arg) else seq_along(full), values)
+}
+
+#' @param names Character vector.
+#' @inheritParams per_column
+#' @noRd
+column_positions <- function(names, schema, arg) {
+  positions <- match(names, schema$names)
+  if (anyNA(positions)) fail("{.arg {arg}} names columns that the data lacks: {some_of(names[is.na(positions)])}.")
+  positions
+}
+
+#' @inheritParams per_column
+#' @noRd
+as_monotone <- function(values, schema) {
+  directions <- if (!is.null(values)) per_column(values, schema, 0, "monotone_constraints")
+  if (!all(directions %in% -1:1)) fail("{.arg monotone_constraints} must be -1, 0 or 1, not {some_of(directions)}.")
+  unordered <- which(directions != 0 & is_categorical(schema$kinds))
+  if (length(unordered) > 0L) {
+    fail("The categorical column {some_of(schema$names[unordered] %||% unordered)} has no order to be monotone in.")
+  }
+  as.integer(if (any(directions != 0)) directions)
+}
+
+#' Groups of positions counted from 0
+#' @param groups List of vectors of names or positions, or text such as "[[0,1],[2]]".
+#' @inheritParams per_column
+#' @param first Whole number that the user's positions count from.
+#' @noRd
+as_interactions <- function(groups, schema, first) {
+  if (rlang::is_string(groups) && jsonlite::validate(groups)) groups <- lapply(jsonlite::parse_json(groups), unlist)
+  if (!is.null(groups) && !is.list(groups)) fail("{.arg interaction_constraints} must be a list of groups of columns.")
+  positions <- seq_along(schema$kinds) - 1L
+  lapply(unname(groups), function(group) {
+    if (is.character(group)) {
+      return(column_positions(group, schema, "interaction_constraints") - 1L)
+    }
+    if (!is.numeric(group) || !all((group - first) %in% positions)) {
+      fail("{.arg interaction_constraints} must hold column names, or positions from {first} to {max(positions) + first}.")
+    }
+    as.integer(group - first)
+  })
+}
+
+#' @inheritParams per_column
+#' @param features List from `as_features()`.
+#' @noRd
+as_feature_weights <- function(values, features) {
+  if (is.null(values)) {
+    return(NULL)
+  }
+  weights <- check_finite(per_column(values, features, 1, "feature_weights"), "`feature_weights`")
+  if (min(weights) < 0 || max(weights) == 0) fail("{.arg feature_weights} must be 0 or more, and not all 0.")
+  weights
+}

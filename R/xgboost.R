@@ -1,0 +1,108 @@
+#' Fit a boosted model from x and y
+#'
+#' xgboost 3.2's everyday function: the outcome's type picks the objective, and `predict()` has a `type`.
+#' xgboost 1.7's form, with `data`, `label` or `params`, or with 0 and 1 as the outcome of a classifier, works
+#' too. It returns a plain booster, as [xgb.train()] does, and prints the training score.
+#'
+#' @param x,data Features, as for [xgb.DMatrix()]; `data` may be a DMatrix.
+#' @param y,label The outcome: a numeric vector for regression, or a factor, character or logical vector.
+#' @param objective String, or `NULL` to go by the outcome; see [xgb.params()].
+#' @param nrounds,early_stopping_rounds,print_every_n As in [xgb.train()].
+#' @param max_depth,learning_rate,min_child_weight,min_split_loss,reg_lambda,eval_metric,nthreads,seed,monotone_constraints
+#'   As in [xgb.params()], or `NULL`.
+#' @param interaction_constraints List of vectors of column names, or of positions counted from 1 (from 0 in
+#'   1.7's form); or `NULL`.
+#' @param weights,weight,base_margin,feature_weights,missing As in [xgb.DMatrix()].
+#' @param verbosity,verbose Number: print the scores unless it is 0.
+#' @param monitor_training Flag: score the training rows too?
+#' @param eval_set The rows to hold out and score: an integer vector, or a share to draw at random; or `NULL`.
+#' @param params,... More parameters, and in 1.7's form any argument of [xgb.train()].
+#' @return A booster. In 3.2's form it has the class `costboost_xgboost` too.
+#' @examples
+#' flowers <- xgboost(iris[1:4], iris$Species, nrounds = 5)
+#' predict(flowers, iris[c(1, 51, 101), ], type = "class")
+#' @export
+xgboost <- function(x, y, objective = NULL, nrounds = 100L, max_depth = NULL, learning_rate = NULL,
+                    min_child_weight = NULL, min_split_loss = NULL, reg_lambda = NULL, weights = NULL,
+                    verbosity = if (is.null(eval_set)) 0L else 1L, monitor_training = verbosity > 0,
+                    eval_set = NULL, early_stopping_rounds = NULL, print_every_n = 1L, eval_metric = NULL,
+                    nthreads = NULL, seed = NULL, base_margin = NULL, monotone_constraints = NULL,
+                    interaction_constraints = NULL, feature_weights = NULL, ..., data = NULL, label = NULL,
+                    weight = NULL, missing = NA, params = NULL, verbose = NULL) {
+  outcome <- if (base::missing(y)) label else y
+  features <- data %||% x
+  settings <- mget(c(
+    "max_depth", "learning_rate", "min_child_weight", "min_split_loss", "reg_lambda", "eval_metric", "nthreads",
+    "seed", "monotone_constraints"
+  ))
+  numbered_classes <- is.numeric(outcome) && rlang::is_string(objective) && objective_facts(objective)$classifies
+  old_form <- !is.null(data) || base::missing(y) || !is.null(params) || numbered_classes
+  if (inherits(outcome, "Surv")) refuse("survival outcomes")
+  if (NCOL(outcome) > 1L) refuse("several outcomes at once")
+  if (!old_form && is.factor(outcome)) outcome <- droplevels(outcome)
+  if (!old_form && is.logical(outcome)) outcome <- factor(outcome, c(FALSE, TRUE))
+  dmatrix <- cv_data(features, outcome, weights %||% weight, missing)
+  if (!is.null(base_margin)) setinfo(dmatrix <- dmatrix[], "base_margin", base_margin)
+  if (!is.null(feature_weights)) setinfo(dmatrix <- dmatrix[], "feature_weights", feature_weights)
+  settings$interaction_constraints <- as_interactions(interaction_constraints, dmatrix$features, if (old_form) 0L else 1L)
+
+  sets <- split_eval_set(dmatrix, eval_set, seed)
+  evals <- c(if (old_form || check_flag(monitor_training, "monitor_training")) sets["train"], sets[-1L])
+  booster <- xgb.train(
+    c(as.list(params), settings), sets$train, nrounds, if (!any(c("watchlist", "evals") %in% ...names())) evals,
+    objective = objective %||% if (!old_form) objective_for(dmatrix$label_levels),
+    verbose = verbose %||% if (old_form) 1L else verbosity, print_every_n = print_every_n,
+    early_stopping_rounds = early_stopping_rounds, ...
+  )
+  booster$call <- without_data(match.call())
+  structure(booster, call = booster$call, class = c(if (!old_form) "costboost_xgboost", class(booster)))
+}
+
+#' @param levels Character vector of a label's levels, or `NULL`.
+#' @noRd
+objective_for <- function(levels) {
+  if (is.null(levels)) "reg:squarederror" else if (length(levels) > 2L) "multi:softprob" else "binary:logistic"
+}
+
+#' The DMatrix to `train` on, and perhaps one to `eval` on
+#' @param dmatrix A DMatrix.
+#' @inheritParams xgboost
+#' @noRd
+split_eval_set <- function(dmatrix, eval_set, seed) {
+  if (is.null(eval_set)) {
+    return(list(train = dmatrix))
+  }
+  rows <- holdout_rows(eval_set, dmatrix, !is.null(dmatrix$label_levels), list(params = list(seed = seed)), "eval_set")
+  list(train = dmatrix[-rows, ], eval = dmatrix[rows, ])
+}
+
+#' Predict with a model from xgboost()
+#'
+#' @param object A model from [xgboost()].
+#' @param type String: `"response"`, `"raw"` for margins, `"class"`, `"leaf"`, `"contrib"` for SHAP values, or
+#'   `"interaction"`.
+#' @param iteration_range As `iterationrange` in [predict.costboost_booster()].
+#' @param ... More arguments of [predict.costboost_booster()].
+#' @inheritParams predict.costboost_booster
+#' @return As for [predict.costboost_booster()], with classes named by their levels; for `"class"`, a factor.
+#' @examples
+#' cars <- xgboost(mtcars[-1], mtcars$mpg, nrounds = 5)
+#' predict(cars, head(mtcars))
+#' @export
+predict.costboost_xgboost <- function(object, newdata, type = "response", base_margin = NULL,
+                                      iteration_range = NULL, validate_features = TRUE, ...) {
+  flags <- c(raw = "outputmargin", leaf = "predleaf", contrib = "predcontrib", interaction = "predinteraction")
+  type <- check_choice(type, "type", c("response", "class", names(flags)))
+  levels <- object$label_levels
+  if (type == "class" && is.null(levels)) fail("`type = \"class\"` is for models of a categorical outcome.")
+  flag <- flags[if (type == "class") "raw" else type]
+  arguments <- c(list(...), list(base_margin = base_margin), if (!is.na(flag)) stats::setNames(list(TRUE), flag))
+  arguments$iterationrange <- iteration_range %||% arguments$iterationrange
+  values <- rlang::inject(predict.costboost_booster(object, newdata, !!!arguments))
+  if (type == "class") {
+    return(factor(levels[if (is.matrix(values)) max.col(values, "first") else 1L + (values > 0)], levels))
+  }
+  by_class <- length(object$model$base_score) > 1L && !isTRUE(arguments$predleaf) && !isTRUE(arguments$avoid_transpose)
+  if (by_class && is.array(values)) dimnames(values)[2L] <- list(levels)
+  values
+}
