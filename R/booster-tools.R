@@ -44,7 +44,10 @@ check_name <- function(name) {
 xgb.attributes <- function(object) {
   object <- check_booster(object, "object")
   best <- list(best_iteration = object$best_iteration - 1L, best_score = unname(object$best_score))
-  c(lapply(best[lengths(best) > 0L], as.character), utils::modifyList(as.list(object$attributes), as.list(object$live$attributes)))
+  c(
+    lapply(best[lengths(best) > 0L], as.character),
+    utils::modifyList(as.list(object$attributes), as.list(object$live$attributes))
+  )
 }
 
 #' @rdname xgb.attr
@@ -75,7 +78,7 @@ xgb.attributes <- function(object) {
 #' @export
 `xgb.model.parameters<-` <- function(object, value) {
   changes <- gather_params(value, list(), character())
-  params <- inherit_params(changes, check_booster(object, "object"))
+  params <- override_params(check_booster(object, "object")$params, changes)
   if (!is.null(object$live)) object$live$set_params(changes)
   resolved <- resolve_params(params)
   if (object$model$objective != "custom" && resolved$objective != object$model$objective) {
@@ -127,8 +130,9 @@ xgb.get.num.boosted.rounds <- function(model) check_booster(model)$niter
 #' @rdname xgb.attr
 #' @export
 xgb.slice.Booster <- function(model, start, end = xgb.get.num.boosted.rounds(model), step = 1L) {
-  start <- check_count(start, "start", max = check_booster(model)$niter)
-  check_booster(model)[seq(start, check_count(end, "end", start, check_booster(model)$niter), check_count(step, "step"))]
+  model <- check_booster(model)
+  start <- check_count(start, "start", max = model$niter)
+  model[seq(start, check_count(end, "end", start, model$niter), check_count(step, "step"))]
 }
 
 #' @rdname xgb.attr
@@ -147,7 +151,9 @@ xgb.slice.Booster <- function(model, start, end = xgb.get.num.boosted.rounds(mod
 #' @noRd
 keep_rounds <- function(booster, rounds) {
   per_round <- length(booster$model$base_score) * booster$model$parallel
-  booster$model$nodes <- take_trees(booster$model$nodes, rep((rounds - 1L) * per_round, each = per_round) + seq_len(per_round))
+  booster$model$nodes <- take_trees(
+    booster$model$nodes, rep((rounds - 1L) * per_round, each = per_round) + seq_len(per_round)
+  )
   booster$niter <- length(rounds)
   booster
 }

@@ -100,6 +100,7 @@ print_params <- function(params) {
 print_log <- function(x) {
   if (!is.null(x$evaluation_log)) print(x$evaluation_log, topn = 3L, nrows = 10L, row.names = FALSE)
   if (!is.null(x$best_iteration)) {
-    cat(sprintf("best iteration: %d", x$best_iteration), sprintf("(%s %.6g)", names(x$best_score) %||% "score", x$best_score), "\n")
+    score <- sprintf(", with %s %.6g", names(x$best_score) %||% "score", x$best_score)
+    cat("best iteration: ", x$best_iteration, score, "\n", sep = "")
   }
 }

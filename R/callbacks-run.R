@@ -9,7 +9,7 @@ as_callback_list <- function(callbacks) {
       return(frame_callback(callback))
     }
     if (!inherits(callback, "costboost_callback")) {
-      fail("{.arg callbacks} must come from costboost's {.fn xgb.Callback} or `xgb.cb.*()`, not be {describe(callback)}.")
+      fail("{.arg callbacks} must come from {.fn costboost::xgb.Callback}, not be {describe(callback)}.")
     }
     callback
   })
@@ -90,8 +90,9 @@ callback_hooks <- function(callbacks, run, schedule, folds = NULL) {
   }
   # `model` stays a promise, so a callback that ignores it costs no copy of the trees.
   call_all <- function(hook, ..., model = current()) {
+    sets <- if (is.null(folds)) evals[[1L]]
     lapply(callbacks, function(callback) {
-      if (!is.null(callback[[hook]])) callback[[hook]](callback$env, model, run$datasets[[1L]], if (is.null(folds)) evals[[1L]], ...)
+      if (!is.null(callback[[hook]])) callback[[hook]](callback$env, model, run$datasets[[1L]], sets, ...)
     })
   }
   stops <- function(answers) any(vapply(answers, isTRUE, NA))
@@ -111,9 +112,12 @@ callback_hooks <- function(callbacks, run, schedule, folds = NULL) {
     },
     finish = function(result) {
       if (is.null(folds) && length(links[[1L]]$attributes) > 0L) xgb.attributes(result) <- links[[1L]]$attributes
-      answers <- call_all("f_after_training", last$round, last$scores, NULL, model = if (is.null(folds)) result else current())
+      answers <- call_all(
+        "f_after_training", last$round, last$scores, NULL, model = if (is.null(folds)) result else current()
+      )
       for (i in which(!vapply(answers, is.null, NA))) {
-        if (is.null(folds)) attr(result, callbacks[[i]]$cb_name) <- answers[[i]] else result[[callbacks[[i]]$cb_name]] <- answers[[i]]
+        name <- callbacks[[i]]$cb_name
+        if (is.null(folds)) attr(result, name) <- answers[[i]] else result[[name]] <- answers[[i]]
       }
       result
     }

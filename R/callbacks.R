@@ -58,7 +58,9 @@ xgb.Callback <- function(cb_name = "custom_callback", env = new.env(), f_before_
 #' @param name String.
 #' @param ... Named settings.
 #' @noRd
-control_callback <- function(name, ...) structure(list(cb_name = name, settings = list(...)), class = "costboost_callback")
+control_callback <- function(name, ...) {
+  structure(list(cb_name = name, settings = list(...)), class = "costboost_callback")
+}
 
 #' @rdname xgb.Callback
 #' @export

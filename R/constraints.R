@@ -23,7 +23,9 @@ with_constraints <- function(params, schema, data) {
 #' @param arg String: the argument that the values came in.
 #' @noRd
 per_column <- function(values, schema, default, arg) {
-  if (rlang::is_string(values)) values <- utils::type.convert(strsplit(gsub("[][() ]", "", values), ",")[[1L]], as.is = TRUE)
+  if (rlang::is_string(values)) {
+    values <- utils::type.convert(strsplit(gsub("[][() ]", "", values), ",")[[1L]], as.is = TRUE)
+  }
   values <- unlist(values)
   full <- rep(default, length(schema$kinds))
   by_name <- rlang::is_named(values) && !is.null(schema$names)
@@ -68,7 +70,7 @@ as_interactions <- function(groups, schema, first) {
       return(column_positions(group, schema, "interaction_constraints") - 1L)
     }
     if (!is.numeric(group) || !all((group - first) %in% positions)) {
-      fail("{.arg interaction_constraints} must hold column names, or positions from {first} to {max(positions) + first}.")
+      fail("{.arg interaction_constraints} must hold names, or positions from {first} to {max(positions) + first}.")
     }
     as.integer(group - first)
   })

@@ -54,7 +54,7 @@ score_folds <- function(rules, held_out, cases, design) {
   constant <- which.max(colSums(scored$realised * scored$weight))
   c(scored, list(
     cells = cells_of_rows(cases$cells, scored$rows), in_time_order = design$in_time_order, constant = constant,
-    stake = usual_stake(scored$realised, unique(c(constant, scored$action)), scored$weight)
+    stake = outcome_stakes(scored, unique(c(constant, scored$action)))
   ))
 }
 
@@ -93,7 +93,7 @@ allow_for_refit <- function(estimate, scored, final_action) {
 
 # The refit is another draw of the model than the folds' are, and the folds share training rows. The
 # variance is raised by this factor for both; bench/honesty.R measures the coverage that results.
-refit_inflation <- 1.25
+refit_inflation <- 1.4
 
 #' @param gains Numeric vector: each scored row's gain.
 #' @inheritParams estimate_gain
@@ -101,7 +101,7 @@ refit_inflation <- 1.25
 gain_interval <- function(gains, scored) {
   rows <- cluster_mean(gains, scored$cluster, scored$weight)
   # Where a rule seldom departs from the constant action, its costly cases may not have turned up yet.
-  # Two unseen rows at the usual stake stand in for them, as in Agresti and Coull's interval.
+  # Two unseen rows of each outcome stand in for them, as in Agresti and Coull's interval.
   unseen <- 2 * scored$stake / length(gains)^2
   reach <- stats::qt(0.975, rows$df) * sqrt(refit_inflation * rows$se^2 + unseen)
   if (scored$in_time_order) {
@@ -111,16 +111,16 @@ gain_interval <- function(gains, scored) {
   rows$mean + c(gain = 0, lower = -reach, upper = reach)
 }
 
-#' The mean square of what hangs on a row's action
-#' @param realised Matrix from `realise()`.
+#' The mean square of what hangs on a row's action, summed over the outcomes
+#' @inheritParams estimate_gain
 #' @param actions Integer vector: the actions that the rule takes, and the best constant one.
-#' @param weight Numeric vector.
 #' @noRd
-usual_stake <- function(realised, actions, weight) {
+outcome_stakes <- function(scored, actions) {
+  weighted <- scored$realised * scored$weight / mean(scored$weight)
   # A rule that never departs from the constant action is measured against the next best one.
-  if (length(actions) == 1L) actions <- order(colSums(realised * weight), decreasing = TRUE)[1:2]
-  columns <- asplit(realised[, actions], 2L)
-  mean((weight * (do.call(pmax, columns) - do.call(pmin, columns)))^2) / mean(weight)^2
+  if (length(actions) == 1L) actions <- order(colSums(weighted), decreasing = TRUE)[1:2]
+  columns <- asplit(weighted[, actions], 2L)
+  sum(tapply((do.call(pmax, columns) - do.call(pmin, columns))^2, scored$outcome, mean))
 }
 
 #' The gain at many thresholds, and when treating the most promising share of rows

@@ -45,7 +45,7 @@
 #'   Like `scale_pos_weight`, it is undone before deciding.
 #' @param positive String or `NULL`: the positive one of two outcomes; see [payoff()].
 #' @param verbose Flag: show a progress bar on long work in interactive use?
-#' @return A list of class `costboost`, which [saveRDS()] stores:
+#' @return A list of class `costboost`, which [xgb.save()] or [saveRDS()] stores:
 #'   * `estimate`: a list with the `gain` per row and its `lower` and `upper` limits; the `profit` per
 #'     row; the `baseline` profit per row of the best constant action, `baseline_action`; and the
 #'     `lift`, which is `NA` unless the baseline is positive.
@@ -131,7 +131,7 @@ costboost_params <- function(given, cases) {
     max_depth = 4, subsample = 0.75
   )
   # `scale_pos_weight` has become a class weight.
-  c(defaults[!names(defaults) %in% names], given[names != "scale_pos_weight"])
+  override_params(defaults, without_params(given, "scale_pos_weight"))
 }
 
 #' @param features List from `as_features()`.

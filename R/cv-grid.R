@@ -37,7 +37,7 @@ cv_grid <- function(grid, params = list(), data, nrounds = NULL, nfold = 5, fold
   if (any(c("objective", "eval_metric") %in% param_names(rlang::names2(varied[[1L]])))) {
     fail("The rows of {.arg grid} must share their objective and metrics, so that their scores compare.")
   }
-  task_of <- function(i, ...) new_task(inherit_grid(shared, c(varied[[i]], ...)), data, feval, custom_metric)
+  task_of <- function(i, ...) new_task(override_params(shared, c(varied[[i]], ...)), data, feval, custom_metric)
   first <- task_of(1L)
   if (!is.null(holdout)) {
     if (!is.null(folds)) fail("Give only one of {.arg folds} and {.arg holdout}.")
@@ -60,11 +60,6 @@ cv_grid <- function(grid, params = list(), data, nrounds = NULL, nfold = 5, fold
   structure(result, folds = folds, class = c("costboost_grid", "data.frame"))
 }
 
-#' A grid row's parameters, over the shared ones however those are spelt
-#' @param shared,own Lists from `gather_params()`.
-#' @noRd
-inherit_grid <- function(shared, own) c(shared[!param_names(rlang::names2(shared)) %in% param_names(rlang::names2(own))], own)
-
 #' The rows of a grid that can be trained in one run
 #' @inheritParams cv_grid
 #' @param cells Number: the data's rows times the folds, which bounds a run's memory.
@@ -73,7 +68,9 @@ grid_batches <- function(grid, cells) {
   apart <- as.list(grid)[!param_names(names(grid)) %in% tree_params]
   kind <- do.call(paste, c(list(character(nrow(grid))), lapply(unname(apart), function(column) match(column, column))))
   size <- max(1, 3e7 %/% cells)
-  unlist(lapply(split(seq_along(kind), kind), function(rows) split(rows, (seq_along(rows) - 1L) %/% size)), FALSE, FALSE)
+  unlist(
+    lapply(split(seq_along(kind), kind), function(rows) split(rows, (seq_along(rows) - 1L) %/% size)), FALSE, FALSE
+  )
 }
 
 #' Each point's row of the evaluation log, at its last or best round

@@ -40,8 +40,7 @@ cv_threshold <- function(params = list(), data, payoff, nrounds = 250, nfold = 5
   data <- cv_data(data, label, NULL, NA)
   thresholds <- check_thresholds(thresholds, "thresholds")
   grid <- sort(unique(thresholds))
-  given <- given[param_names(names(given)) != "eval_metric"]
-  if (is.null(given$objective)) given$objective <- "binary:logistic"
+  given <- override_params(list(objective = "binary:logistic"), without_params(given, "eval_metric"))
   task <- new_task(given, data, NULL, NULL)
   task$metrics <- list(profit_spec(check_payoff(payoff), grid, payoff_data, "payoff_data"))
   schedule <- new_schedule(task, nrounds, early_stopping_rounds %||% nrounds, NULL, verbose, 1L)

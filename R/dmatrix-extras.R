@@ -53,7 +53,9 @@ feature_matrix <- function(features) {
   if (is.list(values)) {
     values <- vapply(values, function(column) as.double(column) - is.factor(column), numeric(features$rows))
   }
-  values <- matrix(as.double(as.matrix(values)), features$rows, length(features$kinds), dimnames = list(NULL, features$names))
+  values <- matrix(
+    as.double(as.matrix(values)), features$rows, length(features$kinds), dimnames = list(NULL, features$names)
+  )
   replace(values, values %in% features$missing, NA)
 }
 
@@ -81,7 +83,9 @@ xgb.get.DMatrix.num.non.missing <- function(dmat) {
 #' @rdname xgb.QuantileDMatrix
 #' @export
 xgb.get.DMatrix.qcut <- function(dmat, output = c("list", "arrays"), max_bin = 256) {
-  cuts <- with_engine(column_cuts(check_dmatrix(dmat, "dmat")$features, dmat$weight, check_param(max_bin, "max_bin", "max_bin")))
+  cuts <- with_engine(
+    column_cuts(check_dmatrix(dmat, "dmat")$features, dmat$weight, check_param(max_bin, "max_bin", "max_bin"))
+  )
   edges <- stats::setNames(lapply(cuts, function(inner) c(-Inf, single_precision(inner), Inf)), colnames(dmat))
   if (check_choice(output[1L], "output", c("list", "arrays")) == "list") {
     return(edges)

@@ -157,7 +157,8 @@ feature_types <- function(features) {
 #' @noRd
 with_feature_types <- function(features, types) {
   categorical <- is_categorical(features$kinds)
-  known <- is.character(types) && length(types) == length(categorical) && all(types %in% c("float", "int", "i", "q", "c"))
+  known <- is.character(types) && length(types) == length(categorical) &&
+    all(types %in% c("float", "int", "i", "q", "c"))
   if (!is.null(types) && !(known && all(types[categorical] == "c"))) {
     fail("{.arg feature_types} must give each column's type, with \"c\" for every factor.")
   }

@@ -30,12 +30,16 @@ explain_rows <- function(booster, query, kind, names, strict) {
     rownames(values) <- names
     return(values)
   }
-  values <- with_engine(model_explain(compiled_model(booster), query, match(kind, c("shap", "paths", "interactions")) - 1L))
+  values <- with_engine(
+    model_explain(compiled_model(booster), query, match(kind, c("shap", "paths", "interactions")) - 1L)
+  )
   columns <- if (!is.null(booster$feature_names)) c(booster$feature_names, "(Intercept)")
   sides <- if (kind == "interactions") 2L else 1L
   by_class <- strict || outputs > 1L
   dim(values) <- c(rows, if (by_class) outputs, rep(model$nfeatures + 1L, sides))
-  if (!is.null(c(names, columns))) dimnames(values) <- c(list(names), if (by_class) list(NULL), rep(list(columns), sides))
+  if (!is.null(c(names, columns))) {
+    dimnames(values) <- c(list(names), if (by_class) list(NULL), rep(list(columns), sides))
+  }
   values
 }
 
@@ -58,7 +62,9 @@ xgb.importance <- function(model = NULL, feature_names = NULL, trees = NULL) {
   nodes <- node_table(model, trees, feature_names)
   splits <- nodes[!nodes$leaf, ]
   totals <- rowsum(cbind(Gain = splits$gain, Cover = splits$cover, Frequency = rep(1, nrow(splits))), splits$feature)
-  table <- data.table::data.table(Feature = splits$name[match(rownames(totals), splits$feature)], prop.table(totals, 2L))
+  table <- data.table::data.table(
+    Feature = splits$name[match(rownames(totals), splits$feature)], prop.table(totals, 2L)
+  )
   table[order(-table$Gain), ]
 }
 
@@ -79,5 +85,10 @@ xgb.create.features <- function(model, data) {
   nodes <- node_table(model, seq_len(ncol(reached)))
   column <- cumsum(nodes$leaf)[reached + match(col(reached) - 1L, nodes$tree)]
   names <- sprintf("V%d_%d", nodes$tree + 1L, nodes$node)[nodes$leaf]
-  cbind(data, Matrix::sparseMatrix(row(reached), column, x = 1, dims = c(nrow(reached), length(names)), dimnames = list(NULL, names)))
+  cbind(
+    data,
+    Matrix::sparseMatrix(
+      row(reached), column, x = 1, dims = c(nrow(reached), length(names)), dimnames = list(NULL, names)
+    )
+  )
 }

@@ -28,7 +28,9 @@ holdout_rows <- function(holdout, data, stratified, task, arg) {
   if (is.logical(holdout)) holdout <- locate(holdout, nrow(data), arg)
   if (is.numeric(holdout) && length(holdout) == 1L && isTRUE(holdout > 0 && holdout < 1)) {
     draw <- function(rows) rows[sample.int(length(rows), min(length(rows) - 1L, round(holdout * length(rows))))]
-    holdout <- with_task_seed(task, unlist(lapply(split(seq_len(nrow(data)), if (stratified) data$label else 1L), draw)))
+    holdout <- with_task_seed(
+      task, unlist(lapply(split(seq_len(nrow(data)), if (stratified) data$label else 1L), draw))
+    )
   }
   sort(check_folds(list(holdout), nrow(data), arg)[[1L]])
 }

@@ -5,7 +5,8 @@
 #' @noRd
 json_strings <- function(strings) {
   distinct <- unique(strings)
-  vapply(distinct, function(string) jsonlite::toJSON(string, auto_unbox = TRUE), "", USE.NAMES = FALSE)[match(strings, distinct)]
+  quoted <- vapply(distinct, function(string) jsonlite::toJSON(string, auto_unbox = TRUE), "", USE.NAMES = FALSE)
+  quoted[match(strings, distinct)]
 }
 
 #' @param value A document.

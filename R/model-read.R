@@ -77,7 +77,9 @@ document_model <- function(document) {
   attributes <- as.list(field(learner, "attributes"))
   ours <- if (!is.null(attributes[["costboost"]])) from_plain(read_json(attributes[["costboost"]]))
   if (!is.null(ours)) check_format(ours$format, file_format)
-  if (identical(ours$objective, "custom") || (outputs > 1L && objective == "reg:squarederror")) model$objective <- "custom"
+  if (identical(ours$objective, "custom") || (outputs > 1L && objective == "reg:squarederror")) {
+    model$objective <- "custom"
+  }
   model$nodes$threshold <- exact_thresholds(model$nodes$threshold, ours)
   booster <- new_booster(model, ours$schema %||% foreign_schema(learner, model$nfeatures), list(
     params = ours$params %||% foreign_params(learner$objective, model), label_levels = ours$label_levels

@@ -80,7 +80,7 @@ model_header <- function(booster) {
   model <- booster$model
   # An R objective's model predicts its margins, as squared error's does.
   name <- if (model$objective == "custom") "reg:squarederror" else model$objective
-  params <- resolve_params(c(booster$params[param_names(rlang::names2(booster$params)) != "objective"], objective = name))
+  params <- resolve_params(override_params(booster$params, list(objective = name)))
   outputs <- length(model$base_score)
   params$num_class <- if (outputs > 1L) outputs else 0L
   facts <- objective_facts(name)
@@ -109,16 +109,21 @@ model_document <- function(model) {
   parallel <- booster$model$parallel
   outputs <- length(booster$model$base_score)
   nodes$threshold_float <- single_precision(finite_floats(nodes$threshold))
+  numeric_split <- nodes$left >= 0L & nodes$category_count == 0L
   ours <- list(
     format = file_format, class = class(booster), objective = booster$model$objective, schema = booster$schema,
-    label_levels = booster$label_levels, params = booster$params[param_names(rlang::names2(booster$params)) != "nthread"],
+    label_levels = booster$label_levels, params = without_params(booster$params, "nthread"),
     fit = if (inherits(model, "costboost")) model[setdiff(names(model), c("booster", "held_out"))],
-    exact_nodes = which(nodes$left >= 0L & nodes$category_count == 0L & float_thresholds(nodes$threshold_float) != nodes$threshold)
+    exact_nodes = which(numeric_split & float_thresholds(nodes$threshold_float) != nodes$threshold)
   )
   ours$exact_thresholds <- nodes$threshold[ours$exact_nodes]
-  attributes <- c(xgb.attributes(booster), costboost = jsonlite::toJSON(to_plain(ours), auto_unbox = TRUE, null = "null", na = "null"))
+  attributes <- c(
+    xgb.attributes(booster), costboost = jsonlite::toJSON(to_plain(ours), auto_unbox = TRUE, null = "null", na = "null")
+  )
   trees <- list(
-    gbtree_model_param = list(num_parallel_tree = sprintf("%d", as.integer(parallel)), num_trees = sprintf("%d", count)),
+    gbtree_model_param = list(
+      num_parallel_tree = sprintf("%d", as.integer(parallel)), num_trees = sprintf("%d", count)
+    ),
     iteration_indptr = as.list(seq(0L, count, by = outputs * parallel)),
     tree_info = as.list((seq_len(count) - 1L) %/% parallel %% outputs), trees = tree_documents(nodes, booster$nfeatures)
   )

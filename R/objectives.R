@@ -22,7 +22,9 @@ objectives <- list(
   "reg:absoluteerror" = objective_row("number", "mae"),
   "reg:quantileerror" = objective_row("number", "quantile", shape = "quantile_alpha", block = "quantile_loss_param"),
   "reg:gamma" = objective_row("positive", "gamma-deviance", block = "reg_loss_param"),
-  "reg:tweedie" = objective_row("count", "tweedie-nloglik", FALSE, "tweedie_variance_power", "tweedie_regression_param"),
+  "reg:tweedie" = objective_row(
+    "count", "tweedie-nloglik", FALSE, "tweedie_variance_power", "tweedie_regression_param"
+  ),
   "count:poisson" = objective_row("count", "poisson-nloglik", FALSE, "max_delta_step", "poisson_regression_param"),
   "binary:logistic" = objective_row("probability", "logloss", TRUE, block = "reg_loss_param"),
   "binary:logitraw" = objective_row("probability", "logloss", TRUE, block = "reg_loss_param"),
@@ -104,8 +106,11 @@ check_objective_use <- function(params, data) {
   }
   if (kind == "count" && max(data$label) == 0) fail("Every label is 0, so {name} has no rate to estimate.")
   if (name == "reg:quantileerror" && is.null(params$quantile_alpha)) fail("{name} needs {.arg quantile_alpha}.")
-  if (name == "reg:tweedie" && params$tweedie_variance_power >= 2) fail("{.arg tweedie_variance_power} must be below 2.")
-  check_base_score(params$base_score, if (name %in% c("binary:logitraw", "binary:hinge")) "number" else kind, params$num_class)
+  if (name == "reg:tweedie" && params$tweedie_variance_power >= 2) {
+    fail("{.arg tweedie_variance_power} must be below 2.")
+  }
+  is_margin <- name %in% c("binary:logitraw", "binary:hinge")
+  check_base_score(params$base_score, if (is_margin) "number" else kind, params$num_class)
 }
 
 #' @param score Numeric vector or `NULL`.

@@ -44,6 +44,16 @@ gather_params <- function(params, extra, arguments) {
 #' @noRd
 param_names <- function(typed) unname(param_spellings[chartr(".", "_", typed)])
 
+#' Given parameters without some, however those are spelt
+#' @param given List from `gather_params()`.
+#' @param names Character vector of parameters, in any spelling.
+#' @noRd
+without_params <- function(given, names) given[!param_names(rlang::names2(given)) %in% param_names(names)]
+
+#' @param base,own Lists from `gather_params()`; `own` wins.
+#' @noRd
+override_params <- function(base, own) c(without_params(base, rlang::names2(own)), own)
+
 #' @param value Value that the user gave.
 #' @param name String: the parameter's name in the table.
 #' @param typed String: its name as the user typed it.

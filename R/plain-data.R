@@ -49,7 +49,8 @@ to_plain <- function(x) {
     logical = as.list(as.vector(unclass(x))),
     fail("A model file cannot hold {describe(x)}; store the fit with {.fn saveRDS}.")
   )
-  list(type = typeof(x), values = values, attributes = lapply(attributes(x)[intersect(safe_attributes, names(attributes(x)))], to_plain))
+  kept <- attributes(x)[intersect(safe_attributes, names(attributes(x)))]
+  list(type = typeof(x), values = values, attributes = lapply(kept, to_plain))
 }
 
 #' @param plain List, as parsed from the JSON of `to_plain()`.

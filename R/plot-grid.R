@@ -27,7 +27,9 @@ autoplot.costboost_grid <- function(object, x = NULL, facet = NULL, metric = NUL
     score = unlist(object[sprintf("%s_%s_mean", sets, metric)], use.names = FALSE)
   )
   long$line <- do.call(paste, c(list(long$set), unname(as.list(object)[setdiff(others, facet)])))
-  if (!is.null(facet)) long$panel <- stats::reorder(paste(facet, "=", object[[facet]]), xtfrm(as.factor(object[[facet]])))
+  if (!is.null(facet)) {
+    long$panel <- stats::reorder(paste(facet, "=", object[[facet]]), xtfrm(as.factor(object[[facet]])))
+  }
   ggplot2::ggplot(long, ggplot2::aes(.data$x, .data$score, colour = .data$set, group = .data$line)) +
     ggplot2::geom_line() +
     ggplot2::geom_point(size = 1.2) +

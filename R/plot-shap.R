@@ -60,18 +60,24 @@ xgb.plot.shap <- function(data, shap_contrib = NULL, features = NULL, top_n = 1,
   distinct <- stats::ave(long$value, long$feature, FUN = function(value) length(unique(value)))
   smooth <- long[is.finite(long$value) & distinct > 10 & !long$categorical & check_flag(plot_loess, "plot_loess"), ]
   lines <- do.call(rbind, lapply(split(smooth, smooth$feature, drop = TRUE), function(part) {
-    data.frame(feature = part$feature[1L], stats::setNames(stats::lowess(part$value, part$shap, 0.4), c("value", "shap")))
+    data.frame(
+      feature = part$feature[1L], stats::setNames(stats::lowess(part$value, part$shap, 0.4), c("value", "shap"))
+    )
   }))
   crosses <- ggplot2::geom_point(ggplot2::aes(x = Inf), long[absent, ], shape = 4L, colour = "grey35")
   picture <- ggplot2::ggplot(long[!absent, ], ggplot2::aes(.data$value, .data$shap)) +
     ggplot2::geom_hline(yintercept = 0, colour = "grey55") +
     ggplot2::geom_point(colour = plot_colours[["main"]], size = 0.9, alpha = 0.4) +
     list(if (!is.null(lines)) ggplot2::geom_line(data = lines, colour = plot_colours[["second"]], linewidth = 0.8)) +
-    list(if (check_flag(plot_NA, "plot_NA") && any(absent)) list(crosses, ggplot2::labs(caption = "Crosses: missing"))) +
+    list(
+      if (check_flag(plot_NA, "plot_NA") && any(absent)) list(crosses, ggplot2::labs(caption = "Crosses: missing"))
+    ) +
     ggplot2::facet_wrap("feature", ncol = check_count(n_col, "n_col"), scales = "free_x") +
     ggplot2::coord_cartesian(clip = "off") +
-    ggplot2::labs(title = "How each feature moves the margin", x = "Feature value; a factor's levels count from 0", y = ylab) +
-    list(if (!any(long$categorical)) ggplot2::labs(x = "Feature value")) +
+    ggplot2::labs(
+      title = "How each feature moves the margin", y = ylab,
+      x = paste0("Feature value", if (any(long$categorical)) "; a factor's levels count from 0")
+    ) +
     plot_theme()
   if (check_flag(plot, "plot")) print(picture)
   invisible(list(data = points$data, shap_contrib = points$shap, plot = picture))
@@ -90,9 +96,14 @@ shap_points <- function(data, shap_contrib, features, top_n, model, trees, targe
   shown <- data[rows, , drop = FALSE]
   shap <- shap_contrib %||% predict.costboost_booster(model, shown, predcontrib = TRUE, approxcontrib = approxcontrib)
   shap <- one_class(shap, target_class)[if (is.null(shap_contrib)) TRUE else rows, , drop = FALSE]
-  inputs <- if (is.null(model)) as_features(shown, "data", keep = colnames(shap)) else new_features(shown, model$schema, NA)
+  inputs <- if (is.null(model)) {
+    as_features(shown, "data", keep = colnames(shap))
+  } else {
+    new_features(shown, model$schema, NA)
+  }
   names <- utils::head(colnames(shap), -1L) %||% inputs$names %||% paste0("f", seq_len(ncol(shap) - 1L) - 1L)
-  ranked <- if (is.null(model)) names[order(-colSums(abs(shap))[seq_along(names)])] else xgb.importance(model, names, trees)$Feature
+  by_size <- names[order(-colSums(abs(shap))[seq_along(names)])]
+  ranked <- if (is.null(model)) by_size else xgb.importance(model, names, trees)$Feature
   chosen <- locate(features %||% utils::head(ranked, check_count(top_n, "top_n")), length(names), "features", names)
   columns <- if (is.null(inputs$names)) chosen else locate(names[chosen], length(names), "data", inputs$names)
   values <- feature_matrix(subset_features(inputs, seq_along(rows), columns))

@@ -30,7 +30,9 @@ new_schedule <- function(task, nrounds, early_stopping_rounds, maximize, verbose
 #' @inheritParams new_schedule
 #' @noRd
 stopping_direction <- function(task, maximize, metric_name) {
-  named <- Filter(function(m) endsWith(log_names(metric_name %||% ""), log_names(paste0("-", m$name[1L]))), task$metrics)
+  named <- Filter(
+    function(m) endsWith(log_names(metric_name %||% ""), log_names(paste0("-", m$name[1L]))), task$metrics
+  )
   metric <- if (is.null(task$r_metric)) c(named, rev(task$metrics))[[1L]]
   if (is.null(maximize)) {
     return(metric$maximize %||% fail(c(
@@ -55,46 +57,38 @@ stopping_direction <- function(task, maximize, metric_name) {
 #' @return List of `niter`, the matrices `mean` and `std` of scores by round, and `best`.
 #' @noRd
 run_rounds <- function(run, schedule, showsd = FALSE, step = run_stepper(run), hooks = NULL) {
-  one_by_one <- !is.null(hooks) || !is.null(run$objective) || (schedule$watched && !is.null(run$r_metric))
-  pace <- new_pace(if (one_by_one) 1 else 10000, schedule$progress && !schedule$verbose)
+  one_by_one <- !is.null(c(hooks, run$objective, if (schedule$watched) run$r_metric))
+  hooks <- hooks %||% list(before = function(round) FALSE, after = function(round, scores) FALSE)
+  display <- if (schedule$verbose) score_printer(run, schedule, showsd) else progress_display(schedule$progress)
   log <- list()
-  best <- if (!is.null(schedule$patience)) list(round = 0L, score = if (schedule$maximize) -Inf else Inf)
+  best <- NULL
   done <- 0L
-  while (done < last_round(schedule, best)) {
+  while (done < last_round(schedule, best) && !hooks$before(done + 1L)) {
     # The engine runs on by itself until R has something to decide or to show.
-    next_print <- if (schedule$verbose) done + 1 + (-done) %% schedule$print_every
     end <- last_round(schedule, best)
-    rounds <- as.integer(min(end, next_print, done + pace(done, end)) - done)
-    if (!is.null(hooks) && hooks$before(done + 1L)) break
+    rounds <- as.integer(min(end, display$pause_at(done, end), done + if (one_by_one) 1 else 10000) - done)
     by_fold <- step(done, rounds)
     scores <- summarise_folds(by_fold)
-    if (done == 0L) schedule$stop_on <- schedule$stop_on %||% watched_scores(schedule, scores$mean)
     log[[length(log) + 1L]] <- scores
-    if (!is.null(best)) best <- update_best(best, scores$mean, done, schedule)
-    if (schedule$verbose && done == 0L) print_plan(run, schedule, colnames(scores$mean))
+    if (!is.null(schedule$patience)) best <- update_best(best, scores$mean, done, schedule)
     done <- done + rounds
-    if (!is.null(best) && !is.null(schedule$retire)) schedule$retire(done - best$round >= schedule$patience)
-    if (schedule$verbose && done %in% c(next_print, last_round(schedule, best))) {
-      print_scores(scores, rounds, schedule$offset + done, showsd)
-    }
-    if (!is.null(hooks) && hooks$after(done, by_fold)) break
+    display$show(scores, done, done == last_round(schedule, best), best)
+    if (hooks$after(done, by_fold)) break
   }
   if (done == 0L) fail("A callback stopped the training before its first round.")
   history <- lapply(c(mean = "mean", std = "std"), function(part) do.call(rbind, lapply(log, `[[`, part)))
-  if (schedule$verbose && !is.null(best)) {
-    cat(if (done < schedule$nrounds) "Stopping. ", "Best iteration:\n", sep = "")
-    print_scores(history, best$round, schedule$offset + best$round, showsd)
-  }
-  c(history, list(niter = done, best = best, stop_on = schedule$stop_on))
+  history <- c(history, list(niter = done, best = best))
+  display$finish(history)
+  history
 }
 
-#' The scores to stop on: the one in `metric_name`, or else the last, or the `last_scores`
+#' The scores to stop on: the schedule's `metric_name`, `stop_on` or `last_scores`, or else the last
 #' @inheritParams run_rounds
 #' @param scores Matrix of rounds by scores.
 #' @noRd
 watched_scores <- function(schedule, scores) {
   if (is.null(schedule$metric_name)) {
-    return(utils::tail(seq_len(ncol(scores)), schedule$last_scores %||% 1L))
+    return(schedule$stop_on %||% utils::tail(seq_len(ncol(scores)), schedule$last_scores %||% 1L))
   }
   names <- log_names(colnames(scores))
   match(check_choice(log_names(schedule$metric_name), "metric_name", names), names)
@@ -102,11 +96,10 @@ watched_scores <- function(schedule, scores) {
 
 #' The round at which training ends unless a score improves
 #' @param schedule List from `new_schedule()`.
-#' @param best List of each watched score's best `round` and `score` so far, or `NULL` without early
-#'   stopping.
+#' @param best List of each watched score's `column`, and its best `round` and `score` so far; or `NULL`.
 #' @noRd
 last_round <- function(schedule, best) {
-  min(schedule$nrounds, if (!is.null(best)) max(best$round, 1) + schedule$patience)
+  min(schedule$nrounds, max(best$round, 1) + schedule$patience)
 }
 
 #' @inheritParams last_round
@@ -115,13 +108,17 @@ last_round <- function(schedule, best) {
 #' @noRd
 update_best <- function(best, scores, done, schedule) {
   sign <- if (schedule$maximize) 1 else -1
-  watched <- unname(scores[, schedule$stop_on, drop = FALSE])
-  if (anyNA(watched)) fail("The metric {colnames(scores)[schedule$stop_on[1L]]} is undefined for these predictions.")
+  best <- best %||% list(column = watched_scores(schedule, scores), round = 0L, score = -sign * Inf)
+  watched <- unname(scores[, best$column, drop = FALSE])
+  if (anyNA(watched)) fail("The metric {colnames(scores)[best$column[1L]]} is undefined for these predictions.")
   for (row in seq_len(nrow(watched))) {
     # Only a strict improvement counts, and none after a score's own patience has run out.
-    better <- sign * watched[row, ] > sign * best$score & done + row - best$round <= schedule$patience
-    best <- list(round = ifelse(better, done + row, best$round), score = ifelse(better, watched[row, ], best$score))
+    improved <- sign * watched[row, ] > sign * best$score & done + row - best$round <= schedule$patience
+    better <- improved | best$round == 0L
+    best$round <- ifelse(better, done + row, best$round)
+    best$score <- ifelse(better, watched[row, ], best$score)
   }
+  if (!is.null(schedule$retire)) schedule$retire(done + nrow(watched) - best$round >= schedule$patience)
   best
 }
 
@@ -167,7 +164,7 @@ best_round_fields <- function(history, schedule) {
   if (is.null(best)) {
     return(NULL)
   }
-  score <- stats::setNames(best$score, colnames(history$mean)[history$stop_on])
+  score <- stats::setNames(best$score, colnames(history$mean)[best$column])
   round <- schedule$offset + best$round
   list(
     best_iteration = round, best_ntreelimit = round, best_score = score,

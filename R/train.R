@@ -37,7 +37,7 @@
 #'   unless you give others.
 #' @param callbacks List of callbacks; see [xgb.Callback()].
 #' @param ... More parameters, as in `params`.
-#' @return A booster, of class `costboost_booster`. It is plain R data, which [saveRDS()] stores. It
+#' @return A booster, of class `costboost_booster`, which [xgb.save()] or [saveRDS()] stores. It
 #'   is a list with `niter`, `params`, `feature_names`, `nfeatures`, `evaluation_log` (a data.table
 #'   of `iter` and the scores) and, with early stopping, `best_iteration` (counted from 1) and
 #'   `best_score`. As in xgboost 3.2, `call`, `params`, `evaluation_log` and `early_stop` are
@@ -65,7 +65,8 @@ xgb.train <- function(params = list(), data, nrounds, evals = list(), objective 
   check_dmatrix(data, "data")
   earlier <- as_earlier_model(xgb_model)
   extra <- list(objective = objective, objective = obj, ...)
-  given <- inherit_params(gather_params(params, extra, names(formals())), earlier)
+  given <- gather_params(params, extra, names(formals()))
+  given <- override_params(without_params(earlier$params, "eval_metric"), given)
   if (!is.null(earlier$label_levels)) data <- align_label(data, earlier$label_levels, "data")
   task <- new_task(given, data, feval, custom_metric, earlier)
   if (length(evals) > 0L && length(watchlist) > 0L) {
@@ -100,15 +101,6 @@ as_earlier_model <- function(xgb_model) {
     return(NULL)
   }
   check_booster(if (is.character(xgb_model) || is.raw(xgb_model)) xgb.load(xgb_model) else xgb_model, "xgb_model")
-}
-
-#' The given parameters, over those of a model that is being continued
-#' @param given List from `gather_params()`.
-#' @param earlier A booster, or `NULL`.
-#' @noRd
-inherit_params <- function(given, earlier) {
-  own <- c(param_names(rlang::names2(given)), "eval_metric")
-  c(earlier$params[!param_names(rlang::names2(earlier$params)) %in% own], given)
 }
 
 #' The distinct datasets of a run, and the row set of each evaluation set

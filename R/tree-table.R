@@ -13,7 +13,8 @@ node_table <- function(model, trees = NULL, names = NULL) {
   }
   trees <- as.integer(trees %||% seq_len(count))
   nodes <- take_trees(model$model$nodes, trees)
-  names <- as_feature_names(names, model$nfeatures) %||% model$feature_names %||% paste0("f", seq_len(model$nfeatures) - 1L)
+  names <- as_feature_names(names, model$nfeatures) %||% model$feature_names %||%
+    paste0("f", seq_len(model$nfeatures) - 1L)
   leaf <- nodes$left < 0L
   left <- replace(nodes$left, leaf, NA)
   categorical <- nodes$category_count > 0L
@@ -34,7 +35,7 @@ node_table <- function(model, trees = NULL, names = NULL) {
 #' @param thresholds Numeric vector.
 #' @noRd
 shown_thresholds <- function(thresholds) {
-  ifelse(float_thresholds(thresholds) == thresholds, single_precision(thresholds), thresholds)
+  ifelse(float_thresholds(thresholds) == thresholds, single_precision(thresholds) + 0, thresholds)
 }
 
 #' A model's trees as a table
@@ -112,7 +113,9 @@ depth_first <- function(tree) {
 #' @noRd
 conditions <- function(tree) {
   levels <- vapply(tree$categories, paste, "", collapse = ",")
-  paste0(encodeString(tree$name), ifelse(tree$categorical, sprintf(":{%s}", levels), paste0("<", dump_number(tree$split))))
+  paste0(
+    encodeString(tree$name), ifelse(tree$categorical, sprintf(":{%s}", levels), paste0("<", dump_number(tree$split)))
+  )
 }
 
 #' @inheritParams depth_first
@@ -135,14 +138,16 @@ dump_json <- function(tree, with_stats) {
   )
   stats <- function(...) if (with_stats) paste0(..., ", \"cover\": ", dump_number(tree$cover)) else ""
   split <- sprintf(
-    "\"depth\": %d, \"split\": %s, \"split_condition\": %s, \"yes\": %d, \"no\": %d, \"missing\": %d%s, \"children\": [",
-    tree$depth, json_strings(tree$name), condition, tree$yes, tree$no, tree$missing,
-    stats(", \"gain\": ", dump_number(tree$gain))
+    "\"depth\": %d, \"split\": %s, \"split_condition\": %s, \"yes\": %d, \"no\": %d, \"missing\": %d",
+    tree$depth, json_strings(tree$name), condition, tree$yes, tree$no, tree$missing
   )
+  split <- paste0(split, stats(", \"gain\": ", dump_number(tree$gain)), ", \"children\": [")
   # A leaf closes every split that it ends.
   closing <- strrep("]}", pmax(0L, tree$depth - c(tree$depth[-1L], 0L)))
   leaf <- sprintf("\"leaf\": %s%s }%s%s", dump_number(tree$value), stats(), closing, c(rep(",", nrow(tree) - 1L), ""))
-  paste0(strrep("  ", tree$depth + 1L), "{ \"nodeid\": ", tree$node, ", ", ifelse(tree$leaf, leaf, split), collapse = "\n")
+  paste0(
+    strrep("  ", tree$depth + 1L), "{ \"nodeid\": ", tree$node, ", ", ifelse(tree$leaf, leaf, split), collapse = "\n"
+  )
 }
 
 #' @inheritParams dump_text
@@ -150,7 +155,9 @@ dump_json <- function(tree, with_stats) {
 dump_dot <- function(tree, with_stats) {
   label <- ifelse(tree$leaf, paste0("leaf=", dump_number(tree$value)), conditions(tree))
   if (with_stats) {
-    label <- paste0(label, ifelse(tree$leaf, "", paste0("\ngain=", dump_number(tree$gain))), "\ncover=", dump_number(tree$cover))
+    label <- paste0(
+      label, ifelse(tree$leaf, "", paste0("\ngain=", dump_number(tree$gain))), "\ncover=", dump_number(tree$cover)
+    )
   }
   edges <- tree_edges(tree)
   paste(collapse = "\n", c(
@@ -166,5 +173,7 @@ tree_edges <- function(tree) {
   splits <- tree[!tree$leaf, ]
   to <- c(splits$yes, splits$no)
   answer <- rep(c("yes", "no"), each = nrow(splits))
-  data.frame(from = rep(splits$node, 2L), to = to, label = paste0(answer, ifelse(to == splits$missing, ", missing", "")))
+  data.frame(
+    from = rep(splits$node, 2L), to = to, label = paste0(answer, ifelse(to == splits$missing, ", missing", ""))
+  )
 }

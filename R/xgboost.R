@@ -8,8 +8,8 @@
 #' @param y,label The outcome: a numeric vector for regression, or a factor, character or logical vector.
 #' @param objective String, or `NULL` to go by the outcome; see [xgb.params()].
 #' @param nrounds,early_stopping_rounds,print_every_n As in [xgb.train()].
-#' @param max_depth,learning_rate,min_child_weight,min_split_loss,reg_lambda,eval_metric,nthreads,seed,monotone_constraints
-#'   As in [xgb.params()], or `NULL`.
+#' @param max_depth,learning_rate,min_child_weight,min_split_loss,reg_lambda Numbers as in [xgb.params()], or `NULL`.
+#' @param eval_metric,nthreads,seed,monotone_constraints As in [xgb.params()], or `NULL`.
 #' @param interaction_constraints List of vectors of column names, or of positions counted from 1 (from 0 in
 #'   1.7's form); or `NULL`.
 #' @param weights,weight,base_margin,feature_weights,missing As in [xgb.DMatrix()].
@@ -35,16 +35,15 @@ xgboost <- function(x, y, objective = NULL, nrounds = 100L, max_depth = NULL, le
     "max_depth", "learning_rate", "min_child_weight", "min_split_loss", "reg_lambda", "eval_metric", "nthreads",
     "seed", "monotone_constraints"
   ))
-  numbered_classes <- is.numeric(outcome) && rlang::is_string(objective) && objective_facts(objective)$classifies
-  old_form <- !is.null(data) || base::missing(y) || !is.null(params) || numbered_classes
-  if (inherits(outcome, "Surv")) refuse("survival outcomes")
-  if (NCOL(outcome) > 1L) refuse("several outcomes at once")
-  if (!old_form && is.factor(outcome)) outcome <- droplevels(outcome)
-  if (!old_form && is.logical(outcome)) outcome <- factor(outcome, c(FALSE, TRUE))
-  dmatrix <- cv_data(features, outcome, weights %||% weight, missing)
-  if (!is.null(base_margin)) setinfo(dmatrix <- dmatrix[], "base_margin", base_margin)
-  if (!is.null(feature_weights)) setinfo(dmatrix <- dmatrix[], "feature_weights", feature_weights)
-  settings$interaction_constraints <- as_interactions(interaction_constraints, dmatrix$features, if (old_form) 0L else 1L)
+  old_form <- !is.null(data %||% params) || base::missing(y) || has_numbered_classes(outcome, objective)
+  dmatrix <- cv_data(features, as_response(outcome, old_form), weights %||% weight, missing)
+  for (name in c("base_margin", "feature_weights")) {
+    # On a copy, since the DMatrix may be the caller's.
+    if (!is.null(get(name))) setinfo(dmatrix <- dmatrix[], name, get(name))
+  }
+  settings$interaction_constraints <- as_interactions(
+    interaction_constraints, dmatrix$features, if (old_form) 0L else 1L
+  )
 
   sets <- split_eval_set(dmatrix, eval_set, seed)
   evals <- c(if (old_form || check_flag(monitor_training, "monitor_training")) sets["train"], sets[-1L])
@@ -56,6 +55,23 @@ xgboost <- function(x, y, objective = NULL, nrounds = 100L, max_depth = NULL, le
   )
   booster$call <- without_data(match.call())
   structure(booster, call = booster$call, class = c(if (!old_form) "costboost_xgboost", class(booster)))
+}
+
+#' Whether numbers are to be classified, which only xgboost 1.7 allows
+#' @param outcome,objective As `y` and `objective` in `xgboost()`.
+#' @noRd
+has_numbered_classes <- function(outcome, objective) {
+  is.numeric(outcome) && rlang::is_string(objective) && objective_facts(objective)$classifies
+}
+
+#' @inheritParams has_numbered_classes
+#' @param old_form Flag: is the call in xgboost 1.7's form?
+#' @noRd
+as_response <- function(outcome, old_form) {
+  if (inherits(outcome, "Surv")) refuse("survival outcomes")
+  if (NCOL(outcome) > 1L) refuse("several outcomes at once")
+  if (is.data.frame(outcome)) outcome <- outcome[[1L]]
+  if (old_form || !(is.factor(outcome) || is.logical(outcome))) outcome else factor(outcome)
 }
 
 #' @param levels Character vector of a label's levels, or `NULL`.

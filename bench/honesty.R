@@ -29,7 +29,7 @@ rows <- Map(function(name, case) {
   set.seed(0)
   population <- draw(1e5)
   results <- simplify2array(parallel::mclapply(seq_len(runs), mc.cores = 2L, function(seed) {
-    set.seed(seed)
+    set.seed(1000L + seed)
     data <- draw(case$rows)
     fit <- costboost(returned ~ . - truth, data, case$payoff, group = "id")
     c(unlist(fit$estimate[c("gain", "lower", "upper")]), truth = true_gain(fit, population))

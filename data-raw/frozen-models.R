@@ -1,5 +1,5 @@
-# Stores models of the current format with their predictions, for tests that every later version must
-# pass. Run from the package root when a format is new; a file that exists is never rewritten.
+# Stores models of the current format, as R objects and in both file forms, with their predictions, for tests
+# that every later version must pass. Run from the package root when a format is new.
 library(costboost)
 
 file <- sprintf("tests/testthat/fixtures/stored-format-%d.rds", costboost:::booster_format)
@@ -24,4 +24,8 @@ cases <- list(
   )
 )
 cases$values <- c(cases$decisions, type = "value")
-saveRDS(lapply(cases, function(call) list(call = call, expected = do.call(predict, call))), file, compress = "xz")
+stored <- lapply(cases, function(call) {
+  files <- lapply(c("json", "ubj"), xgb.save.raw, model = call[[1L]])
+  list(call = call, files = files, expected = do.call(predict, call))
+})
+saveRDS(stored, file, compress = "xz")

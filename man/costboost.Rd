@@ -77,7 +77,7 @@ Like \code{scale_pos_weight}, it is undone before deciding.}
 \item{verbose}{Flag: show a progress bar on long work in interactive use?}
 }
 \value{
-A list of class \code{costboost}, which \code{\link[=saveRDS]{saveRDS()}} stores:
+A list of class \code{costboost}, which \code{\link[=xgb.save]{xgb.save()}} or \code{\link[=saveRDS]{saveRDS()}} stores:
 \itemize{
 \item \code{estimate}: a list with the \code{gain} per row and its \code{lower} and \code{upper} limits; the \code{profit} per
 row; the \code{baseline} profit per row of the best constant action, \code{baseline_action}; and the

@@ -58,7 +58,7 @@ unless you give others.}
 \item{feval}{Function that scores predictions.}
 }
 \value{
-A booster, of class \code{costboost_booster}. It is plain R data, which \code{\link[=saveRDS]{saveRDS()}} stores. It
+A booster, of class \code{costboost_booster}, which \code{\link[=xgb.save]{xgb.save()}} or \code{\link[=saveRDS]{saveRDS()}} stores. It
 is a list with \code{niter}, \code{params}, \code{feature_names}, \code{nfeatures}, \code{evaluation_log} (a data.table
 of \code{iter} and the scores) and, with early stopping, \code{best_iteration} (counted from 1) and
 \code{best_score}. As in xgboost 3.2, \code{call}, \code{params}, \code{evaluation_log} and \code{early_stop} are

@@ -45,7 +45,7 @@ xgboost(
 
 \item{nrounds, early_stopping_rounds, print_every_n}{As in \code{\link[=xgb.train]{xgb.train()}}.}
 
-\item{max_depth, learning_rate, min_child_weight, min_split_loss, reg_lambda, eval_metric, nthreads, seed, monotone_constraints}{As in \code{\link[=xgb.params]{xgb.params()}}, or \code{NULL}.}
+\item{max_depth, learning_rate, min_child_weight, min_split_loss, reg_lambda}{Numbers as in \code{\link[=xgb.params]{xgb.params()}}, or \code{NULL}.}
 
 \item{weights, weight, base_margin, feature_weights, missing}{As in \code{\link[=xgb.DMatrix]{xgb.DMatrix()}}.}
 
@@ -54,6 +54,8 @@ xgboost(
 \item{monitor_training}{Flag: score the training rows too?}
 
 \item{eval_set}{The rows to hold out and score: an integer vector, or a share to draw at random; or \code{NULL}.}
+
+\item{eval_metric, nthreads, seed, monotone_constraints}{As in \code{\link[=xgb.params]{xgb.params()}}, or \code{NULL}.}
 
 \item{interaction_constraints}{List of vectors of column names, or of positions counted from 1 (from 0 in
 1.7's form); or \code{NULL}.}

@@ -60,7 +60,9 @@ test_that("models stored in every format predict as they did", {
   files <- list.files(test_path("fixtures"), "^stored-format", full.names = TRUE)
   expect_length(files, booster_format)
   for (stored in unlist(lapply(files, readRDS), recursive = FALSE)) {
-    expect_equal(do.call(predict, stored$call), stored$expected, tolerance = 1e-7)
-    expect_output(print(stored$call[[1]]), "costboost")
+    for (model in c(stored$call[1], lapply(stored$files, xgb.load.raw))) {
+      expect_equal(do.call(predict, c(list(model), stored$call[-1])), stored$expected, tolerance = 1e-7)
+      expect_output(print(model), "costboost")
+    }
   }
 })
