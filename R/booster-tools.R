@@ -189,6 +189,9 @@ length.costboost_booster <- function(x) x$niter
 #' @export
 as.list.costboost_booster <- function(x, ...) unclass(x)[names(x)]
 
+#' @export
+summary.costboost_booster <- function(object, ...) summary(as.list(object), ...)
+
 #' @importFrom stats variable.names coef
 #' @export
 variable.names.costboost_booster <- function(object, ...) object$feature_names

@@ -54,7 +54,8 @@ default_metric <- function(params) {
     return("merror")
   }
   metric <- objective_facts(params$objective)$metric
-  if (metric == "tweedie-nloglik") paste0(metric, "@", params$tweedie_variance_power) else metric
+  power <- params$tweedie_variance_power
+  if (metric != "tweedie-nloglik") metric else if (power > 1) paste0(metric, "@", power) else "poisson-nloglik"
 }
 
 #' @param name Value of the parameter `objective`.

@@ -7,10 +7,11 @@ safe_functions <- c(
   "(", "+", "-", "*", "/", "^", "%%", "%/%", "==", "!=", "<", "<=", ">", ">=", "&", "|", "!", "%in%", "[", "[[", "$",
   "c", "list", "I", "ifelse", "is.na", "pmin", "pmax", "min", "max", "abs", "sign", "sqrt", "exp", "log", "log1p",
   "log2", "log10", "round", "floor", "ceiling", "as.numeric", "as.integer", "as.character", "factor", "as.factor",
-  "scale", "cut"
+  "scale"
 )
 
 safe_attributes <- c("names", "dim", "dimnames", "levels", "class", "row.names")
+safe_classes <- c("data.frame", "factor", "ordered", "Date", "costboost_payoff", "costboost_calibration")
 
 #' The functions in a formula that a file may not call, or that its surroundings have redefined
 #' @param code Expression.
@@ -40,6 +41,7 @@ to_plain <- function(x) {
     code <- deparse1(x[[2L]], control = c("keepNA", "keepInteger", "niceNames", "digits17"))
     return(list(type = "formula", values = code, constants = to_plain(as.list(environment(x), sorted = TRUE))))
   }
+  if (!all(oldClass(x) %in% safe_classes)) x <- unclass(x)
   values <- switch(typeof(x),
     "NULL" = NULL,
     list = lapply(unname(c(unclass(x))), to_plain),
@@ -73,5 +75,6 @@ from_plain <- function(plain) {
   for (name in intersect(safe_attributes, names(plain[["attributes"]]))) {
     attr(x, name) <- from_plain(plain[["attributes"]][[name]])
   }
+  stopifnot("a value has a class that is not allowed" = all(oldClass(x) %in% safe_classes))
   x
 }

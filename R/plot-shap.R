@@ -14,7 +14,7 @@
 #' @param subsample Number: the share of rows to show, evenly spread. By default up to 20,000 rows.
 #' @param n_col Whole number: panels side by side.
 #' @param ylab String.
-#' @param plot_NA,plot_loess Flags: show missing values, and a smooth line?
+#' @param plot_NA,plot_loess Flags: show missing values, and a line through the means of 20 bins?
 #' @param plot Flag: draw the plot?
 #' @param ... xgboost's settings of base graphics, which are not used.
 #' @return The summary functions return a ggplot. `xgb.plot.shap()` draws its plot, and returns invisibly a list
@@ -60,9 +60,8 @@ xgb.plot.shap <- function(data, shap_contrib = NULL, features = NULL, top_n = 1,
   distinct <- stats::ave(long$value, long$feature, FUN = function(value) length(unique(value)))
   smooth <- long[is.finite(long$value) & distinct > 10 & !long$categorical & check_flag(plot_loess, "plot_loess"), ]
   lines <- do.call(rbind, lapply(split(smooth, smooth$feature, drop = TRUE), function(part) {
-    data.frame(
-      feature = part$feature[1L], stats::setNames(stats::lowess(part$value, part$shap, 0.4), c("value", "shap"))
-    )
+    bin <- findInterval(part$value, stats::quantile(part$value, 1:19 / 20))
+    data.frame(feature = part$feature[1L], value = tapply(part$value, bin, mean), shap = tapply(part$shap, bin, mean))
   }))
   crosses <- ggplot2::geom_point(ggplot2::aes(x = Inf), long[absent, ], shape = 4L, colour = "grey35")
   picture <- ggplot2::ggplot(long[!absent, ], ggplot2::aes(.data$value, .data$shap)) +

@@ -52,8 +52,12 @@ shown_thresholds <- function(thresholds) {
 #' @export
 xgb.model.dt.tree <- function(model, trees = NULL, use_int_id = FALSE, ..., feature_names = NULL) {
   check_no_dots(...)
-  if (is.character(trees) || (!missing(model) && is.character(model))) {
-    fail("Give the names as `feature_names =`, and the model first.")
+  # xgboost 1.7 has the names first, which leaves them in one of our first two arguments.
+  if (is.character(model)) {
+    return(xgb.model.dt.tree(trees, NULL, use_int_id, feature_names = model))
+  }
+  if (is.character(trees)) {
+    return(xgb.model.dt.tree(model, NULL, use_int_id, feature_names = trees))
   }
   nodes <- node_table(model, trees, feature_names)
   by_number <- check_flag(use_int_id, "use_int_id")
@@ -83,6 +87,9 @@ xgb.model.dt.tree <- function(model, trees = NULL, use_int_id = FALSE, ..., feat
 #' @export
 xgb.dump <- function(model, fname = NULL, fmap = "", with_stats = FALSE, dump_format = c("text", "json", "dot"), ...) {
   check_no_dots(...)
+  if (!identical(fmap, "") && !(rlang::is_string(fmap) && file.exists(fmap))) {
+    fail("{.arg fmap} must be the path of a file, not {describe(fmap)}.")
+  }
   names <- if (nzchar(fmap)) utils::read.delim(fmap, header = FALSE, quote = "", colClasses = "character")[[2L]]
   nodes <- node_table(model, NULL, names)
   dump <- switch(check_choice(dump_format[1L], "dump_format", c("text", "json", "dot")),

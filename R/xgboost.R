@@ -9,14 +9,14 @@
 #' @param objective String, or `NULL` to go by the outcome; see [xgb.params()].
 #' @param nrounds,early_stopping_rounds,print_every_n As in [xgb.train()].
 #' @param max_depth,learning_rate,min_child_weight,min_split_loss,reg_lambda Numbers as in [xgb.params()], or `NULL`.
-#' @param eval_metric,nthreads,seed,monotone_constraints As in [xgb.params()], or `NULL`.
+#' @param nthreads,seed,monotone_constraints As in [xgb.params()], or `NULL`.
 #' @param interaction_constraints List of vectors of column names, or of positions counted from 1 (from 0 in
 #'   1.7's form); or `NULL`.
 #' @param weights,weight,base_margin,feature_weights,missing As in [xgb.DMatrix()].
 #' @param verbosity,verbose Number: print the scores unless it is 0.
 #' @param monitor_training Flag: score the training rows too?
 #' @param eval_set The rows to hold out and score: an integer vector, or a share to draw at random; or `NULL`.
-#' @param params,... More parameters, and in 1.7's form any argument of [xgb.train()].
+#' @param params,... More parameters, such as `eval_metric`, and in 1.7's form any argument of [xgb.train()].
 #' @return A booster. In 3.2's form it has the class `costboost_xgboost` too.
 #' @examples
 #' flowers <- xgboost(iris[1:4], iris$Species, nrounds = 5)
@@ -25,14 +25,14 @@
 xgboost <- function(x, y, objective = NULL, nrounds = 100L, max_depth = NULL, learning_rate = NULL,
                     min_child_weight = NULL, min_split_loss = NULL, reg_lambda = NULL, weights = NULL,
                     verbosity = if (is.null(eval_set)) 0L else 1L, monitor_training = verbosity > 0,
-                    eval_set = NULL, early_stopping_rounds = NULL, print_every_n = 1L, eval_metric = NULL,
+                    eval_set = NULL, early_stopping_rounds = NULL, print_every_n = 1L,
                     nthreads = NULL, seed = NULL, base_margin = NULL, monotone_constraints = NULL,
                     interaction_constraints = NULL, feature_weights = NULL, ..., data = NULL, label = NULL,
                     weight = NULL, missing = NA, params = NULL, verbose = NULL) {
   outcome <- if (base::missing(y)) label else y
   features <- data %||% x
   settings <- mget(c(
-    "max_depth", "learning_rate", "min_child_weight", "min_split_loss", "reg_lambda", "eval_metric", "nthreads",
+    "max_depth", "learning_rate", "min_child_weight", "min_split_loss", "reg_lambda", "nthreads",
     "seed", "monotone_constraints"
   ))
   old_form <- !is.null(data %||% params) || base::missing(y) || has_numbered_classes(outcome, objective)

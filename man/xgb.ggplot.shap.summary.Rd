@@ -73,7 +73,7 @@ xgb.plot.shap(
 
 \item{ylab}{String.}
 
-\item{plot_NA, plot_loess}{Flags: show missing values, and a smooth line?}
+\item{plot_NA, plot_loess}{Flags: show missing values, and a line through the means of 20 bins?}
 
 \item{plot}{Flag: draw the plot?}
 }

@@ -110,7 +110,7 @@ xgb.params(
 
 \item{huber_slope}{A number that is above 0. Where \code{"reg:pseudohubererror"} turns from square to linear. Default: \code{1}.}
 
-\item{quantile_alpha}{A number that is at least 0 and at most 1. The one quantile that \code{"reg:quantileerror"} predicts.}
+\item{quantile_alpha}{A number from 0 to 1. The quantile that \code{"reg:quantileerror"} predicts.}
 
 \item{subsample}{A number that is above 0 and at most 1. The share of rows drawn for each tree. Default: \code{1}.}
 

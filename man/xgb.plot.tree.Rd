@@ -12,19 +12,21 @@ xgb.plot.tree(
   with_stats = TRUE,
   ...,
   trees = NULL,
-  feature_names = NULL
+  feature_names = NULL,
+  render = TRUE,
+  show_node_id = FALSE
 )
 }
 \arguments{
 \item{model}{A booster, or a \code{\link[=costboost]{costboost()}} fit.}
 
-\item{tree_idx}{Whole number: the tree, counted from 1.}
+\item{tree_idx}{Integer vector: the trees, counted from 1, each in a panel.}
 
-\item{plot_width, plot_height, with_stats}{Accepted for xgboost's sake and not used.}
+\item{plot_width, plot_height, with_stats, render, show_node_id}{Accepted for xgboost's sake and not used.}
 
 \item{...}{Must be empty.}
 
-\item{trees}{Whole number: the tree counted from 0, as in xgboost 1.7; or \code{NULL}.}
+\item{trees}{Integer vector: the trees counted from 0, as in xgboost 1.7; or \code{NULL}.}
 
 \item{feature_names}{Character vector of names to use instead of the model's, or \code{NULL}.}
 }

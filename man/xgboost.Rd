@@ -20,7 +20,6 @@ xgboost(
   eval_set = NULL,
   early_stopping_rounds = NULL,
   print_every_n = 1L,
-  eval_metric = NULL,
   nthreads = NULL,
   seed = NULL,
   base_margin = NULL,
@@ -55,12 +54,12 @@ xgboost(
 
 \item{eval_set}{The rows to hold out and score: an integer vector, or a share to draw at random; or \code{NULL}.}
 
-\item{eval_metric, nthreads, seed, monotone_constraints}{As in \code{\link[=xgb.params]{xgb.params()}}, or \code{NULL}.}
+\item{nthreads, seed, monotone_constraints}{As in \code{\link[=xgb.params]{xgb.params()}}, or \code{NULL}.}
 
 \item{interaction_constraints}{List of vectors of column names, or of positions counted from 1 (from 0 in
 1.7's form); or \code{NULL}.}
 
-\item{params, ...}{More parameters, and in 1.7's form any argument of \code{\link[=xgb.train]{xgb.train()}}.}
+\item{params, ...}{More parameters, such as \code{eval_metric}, and in 1.7's form any argument of \code{\link[=xgb.train]{xgb.train()}}.}
 }
 \value{
 A booster. In 3.2's form it has the class \code{costboost_xgboost} too.

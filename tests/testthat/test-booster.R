@@ -140,6 +140,9 @@ test_that("xgboost() works in both forms", {
   for (fit in fits) expect_identical(predict(fit, dtest), expected)
   expect_identical(predict(fit, dtest, type = "class"), factor(c("no", "yes")[1 + (expected > 0.5)]))
 
+  twice <- xgboost(data = dtrain, nrounds = 1, eval_metric = "mae", eval_metric = "rmse", verbose = 0)
+  expect_named(twice$evaluation_log, c("iter", "train_mae", "train_rmse"))
+
   flowers <- xgboost(iris[1:4], iris$Species, nrounds = 2, interaction_constraints = list(1:2, 3:4))
   expect_identical(colnames(predict(flowers, iris)), levels(iris$Species))
   expect_identical(predict(flowers, iris, type = "raw"), predict(flowers, iris, outputmargin = TRUE))

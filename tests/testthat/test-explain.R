@@ -58,6 +58,8 @@ test_that("leaves, the tree table and the dumps tell the same story", {
   expect_equal(rowSums(values) + booster$model$base_score, predict(booster, frame), tolerance = 1e-6)
   expect_named(table, c("Tree", "Node", "ID", "Feature", "Split", "Yes", "No", "Missing", "Gain", "Cover", "Category"))
 
+  expect_identical(xgb.model.dt.tree(names(frame), model = booster), table)
+
   count_leaves <- function(node) if (is.null(node$children)) 1 else sum(vapply(node$children, count_leaves, 0))
   parsed <- jsonlite::parse_json(xgb.dump(booster, with_stats = TRUE, dump_format = "json"))
   expect_equal(vapply(parsed, count_leaves, 0), as.vector(table(table$Tree[table$Feature == "Leaf"])))
@@ -96,6 +98,7 @@ test_that("the plots show the model's values", {
   expect_equal(ggplot2::layer_data(dependence$plot, 2)$y, unname(shap[!is.na(frame$share), "share"]))
   expect_identical(dependence$data[, 1], frame$share)
 
+  expect_identical(nrow(ggplot2::layer_data(xgb.plot.tree(booster, trees = 0:2), 3)), nrow(xgb.model.dt.tree(booster)))
   stump <- boost(data.frame(size = c("s", "s", "l", "l")), c(0, 0, 3, 3), nrounds = 1, eta = 1)
   labels <- ggplot2::layer_data(xgb.plot.tree(stump), 3)$label
   expect_identical(labels, c("size in {l}\ngain 6\ncover 4", "value -1\ncover 2", "value 1\ncover 2"))

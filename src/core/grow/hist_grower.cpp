@@ -62,6 +62,7 @@ void search_feature(const BinnedMatrix& matrix, std::size_t index, const HistNod
   const Sums missing = node.sums - cumulative[bins.value_bins - 1];
   if (missing.g != 0 || missing.h != 0) {
     search.descending(index, cumulative, bins.value_bins - 1, missing);
+    search.missing_alone(index, missing);
   }
 }
 
@@ -69,7 +70,11 @@ void set_threshold(const BinnedMatrix& matrix, Split& split) {
   const Bins& bins = matrix.features()[split.feature].bins;
   if (bins.categorical) return;
   split.threshold = kInfinity;
-  if (split.position <= bins.cuts.size()) split.threshold = bins.cuts[split.position - 1];
+  if (split.position == 0) {
+    split.threshold = -kInfinity;
+  } else if (split.position <= bins.cuts.size()) {
+    split.threshold = bins.cuts[split.position - 1];
+  }
   // xgboost reads an absent sparse entry as missing; this makes it score the model as we do.
   if (matrix.sparse() && !bins.has_missing) split.default_left = 0 < split.threshold;
 }

@@ -85,6 +85,11 @@ bool SplitSearch::descending(std::size_t feature, const Sums* cumulative, std::s
   return scan(feature, cumulative, count, missing, true);
 }
 
+void SplitSearch::missing_alone(std::size_t feature, const Sums& missing) {
+  if (params_.direction(feature) != 0 && scan(feature, &missing, 1, Sums{}, true))
+    best_.position = 0;
+}
+
 void SplitSearch::categorical(std::size_t feature, const Sums* cumulative, std::size_t levels) {
   const Sums present = cumulative[levels - 1];
   const Sums missing = node_ - present;

@@ -44,6 +44,10 @@ class SplitSearch {
   bool descending(std::size_t feature, const Sums* cumulative, std::size_t count,
                   const Sums& missing);
 
+  // Missing values go left and all others right. Only a monotone constraint tells this from its
+  // mirror image, which ends the ascending scan.
+  void missing_alone(std::size_t feature, const Sums& missing);
+
   // Tries each level alone when there are few, and otherwise runs of levels in order of weight.
   void categorical(std::size_t feature, const Sums* cumulative, std::size_t levels);
 

@@ -32,6 +32,9 @@ Predictor::Predictor(const Tree* trees, std::size_t count, TreeOrder order) : or
         for (const std::int32_t level : node.categories) {
           const std::size_t position = levels.begin + static_cast<std::size_t>(level);
           levels.end = std::max(levels.end, position + 1);
+          // A short file could otherwise claim any amount of memory.
+          if (levels.end > kMostLevelFlags)
+            throw Error("The model is damaged, or has too many categorical splits.");
           level_right_.resize(levels.end);
           level_right_[position] = true;
           start.categorical = true;

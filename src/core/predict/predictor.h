@@ -34,6 +34,8 @@ class Predictor {
   void route(std::size_t tree, std::size_t node, const double* block, double* right) const;
 
  private:
+  static constexpr std::size_t kMostLevelFlags = std::size_t{1} << 32;
+
   // A row moves to `left + (x >= threshold)`. NaN therefore goes left, and a slot that sends
   // missing values right holds them as +Inf. A leaf is its own left child, with a NaN threshold.
   struct Step {
