@@ -79,7 +79,7 @@ xgb.attributes <- function(object) {
 `xgb.model.parameters<-` <- function(object, value) {
   changes <- gather_params(value, list(), character())
   params <- override_params(check_booster(object, "object")$params, changes)
-  if (!is.null(object$live)) object$live$set_params(changes)
+  if (!is.null(object$live$set_params)) object$live$set_params(changes)
   resolved <- resolve_params(params)
   if (object$model$objective != "custom" && resolved$objective != object$model$objective) {
     fail("A trained model's {.arg objective} cannot change.")

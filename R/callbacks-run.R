@@ -115,6 +115,8 @@ callback_hooks <- function(callbacks, run, schedule, folds = NULL) {
       answers <- call_all(
         "f_after_training", last$round, last$scores, NULL, model = if (is.null(folds)) result else current()
       )
+      # A model that a callback has kept must not hold on to the training.
+      for (link in links) link$set_params <- NULL
       for (i in which(!vapply(answers, is.null, NA))) {
         name <- callbacks[[i]]$cb_name
         if (is.null(folds)) attr(result, name) <- answers[[i]] else result[[name]] <- answers[[i]]

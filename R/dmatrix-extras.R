@@ -2,16 +2,16 @@
 #'
 #' `xgb.QuantileDMatrix()` is [xgb.DMatrix()], which copies no features either. `xgb.DMatrix.save()`
 #' writes a file that `xgb.DMatrix()` reads; it is an RDS file, so open only those that you trust, and
-#' xgboost cannot read it. The others look inside a DMatrix.
+#' xgboost cannot read it. `slice()` is xgboost 1.7's name for [xgb.slice.DMatrix()], and hands anything but a
+#' DMatrix on to the `slice()` that it masks, such as dplyr's. The others look inside a DMatrix.
 #'
-#' @param data,... As in [xgb.DMatrix()].
+#' @param data,... As in [xgb.DMatrix()]; for `slice()`, the rows.
 #' @param ref,max_bin Accepted by `xgb.QuantileDMatrix()` and not used: the parameter `max_bin` sets the
 #'   bins. For `xgb.get.DMatrix.qcut()`, `max_bin` is a whole number.
 #' @param dmatrix,dmat,object A DMatrix.
 #' @param fname String: a file's path.
 #' @param output String: `"list"` for a vector for each column, or `"arrays"` for all in one, as `data`,
 #'   with the offset of each column's in `indptr`.
-#' @param idxset As in [xgb.slice.DMatrix()], which xgboost 1.7 calls `slice()`.
 #' @return `xgb.get.DMatrix.data()` returns the features as a `dgRMatrix` that stores every value that is
 #'   not missing, `xgb.get.DMatrix.num.non.missing()` the number of those, and `xgb.get.DMatrix.qcut()`
 #'   each column's bin edges from `-Inf` to `Inf`.
@@ -43,7 +43,16 @@ read_dmatrix <- function(path) {
 
 #' @rdname xgb.QuantileDMatrix
 #' @export
-slice <- function(object, idxset) xgb.slice.DMatrix(object, idxset)
+slice <- function(object, ...) {
+  if (!missing(object) && is_dmatrix(object)) {
+    return(xgb.slice.DMatrix(object, ...))
+  }
+  # Attaching this package must not break a script that uses dplyr's function of the same name.
+  others <- setdiff(utils::find("slice", mode = "function"), c(".GlobalEnv", "package:costboost"))
+  if (length(others) == 0L) check_dmatrix(object, "object")
+  masked <- get("slice", others[1L])
+  if (missing(object)) masked(...) else masked(object, ...)
+}
 
 #' Features as a dense numeric matrix, with categories counted from 0
 #' @param features List from `as_features()`.

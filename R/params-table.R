@@ -87,7 +87,8 @@ param_table <- c(
     tweedie_variance_power = number_param(1.5, "The power of `\"reg:tweedie\"`, below 2.", min = 1, max = 2),
     huber_slope = number_param(1, "Where `\"reg:pseudohubererror\"` turns from square to linear.", above = TRUE),
     quantile_alpha = param(
-      NULL, function(value, arg) if (length(value) > 1L) refuse("several quantiles") else check_number(value, arg, 0, 1),
+      NULL,
+      function(value, arg) if (length(value) > 1L) refuse("several quantiles") else check_number(value, arg, 0, 1),
       "a number from 0 to 1", "The quantile that `\"reg:quantileerror\"` predicts."
     ),
     subsample = share_param("The share of rows drawn for each tree."),

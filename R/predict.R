@@ -6,7 +6,8 @@
 #'
 #' @param object A booster from [xgb.train()].
 #' @param newdata A DMatrix, anything that [xgb.DMatrix()] takes, or a numeric vector for one row.
-#' @param missing Number that stands for a missing value besides `NA`. A DMatrix has its own.
+#' @param missing Number that stands for a missing value besides `NA`; by default, the one in
+#'   training. A DMatrix has its own.
 #' @param outputmargin Flag: return margins, such as log-odds, instead of predictions?
 #' @param predleaf Flag: return each row's leaf in each tree, as a matrix of rows by trees?
 #' @param predcontrib Flag: return exact SHAP values, as a matrix with a column for each feature and one for the

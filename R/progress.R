@@ -1,7 +1,7 @@
 # What the user sees while training runs. A display has three functions:
 #   pause_at(done, end)              the round after which it next wants to act
 #   show(scores, done, last, best)   called after each step
-#   finish(history)
+#   finish(history)                  called once at the end
 
 #' A progress bar, whose steps take about a fifth of a second; or nothing
 #' @param shown Flag.

@@ -17,7 +17,7 @@ feature_schema <- function(features) {
     }
     levels[[j]] <- levels(column)
   }
-  list(names = features$names, kinds = features$kinds, levels = levels)
+  list(names = features$names, kinds = features$kinds, levels = levels, missing = features$missing)
 }
 
 #' @param kinds Character vector of column kinds.
@@ -44,6 +44,7 @@ align_features <- function(features, schema, arg) {
     features$kinds <- features$kinds[found]
   }
   features["names"] <- list(schema$names)
+  if (is.na(features$missing)) features$missing <- schema$missing %||% NA_real_
   if (isTRUE(schema$foreign)) features$absent_is_missing <- TRUE
   for (j in which(features$kinds != schema$kinds | is_categorical(schema$kinds))) {
     features <- align_column(features, schema, j, arg)

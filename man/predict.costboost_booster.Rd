@@ -29,7 +29,8 @@
 
 \item{newdata}{A DMatrix, anything that \code{\link[=xgb.DMatrix]{xgb.DMatrix()}} takes, or a numeric vector for one row.}
 
-\item{missing}{Number that stands for a missing value besides \code{NA}. A DMatrix has its own.}
+\item{missing}{Number that stands for a missing value besides \code{NA}; by default, the one in
+training. A DMatrix has its own.}
 
 \item{outputmargin}{Flag: return margins, such as log-odds, instead of predictions?}
 

@@ -13,7 +13,7 @@ xgb.QuantileDMatrix(data, ..., ref = NULL, max_bin = NULL)
 
 xgb.DMatrix.save(dmatrix, fname)
 
-slice(object, idxset)
+slice(object, ...)
 
 xgb.get.DMatrix.data(dmat)
 
@@ -22,7 +22,7 @@ xgb.get.DMatrix.num.non.missing(dmat)
 xgb.get.DMatrix.qcut(dmat, output = c("list", "arrays"), max_bin = 256)
 }
 \arguments{
-\item{data, ...}{As in \code{\link[=xgb.DMatrix]{xgb.DMatrix()}}.}
+\item{data, ...}{As in \code{\link[=xgb.DMatrix]{xgb.DMatrix()}}; for \code{slice()}, the rows.}
 
 \item{ref, max_bin}{Accepted by \code{xgb.QuantileDMatrix()} and not used: the parameter \code{max_bin} sets the
 bins. For \code{xgb.get.DMatrix.qcut()}, \code{max_bin} is a whole number.}
@@ -30,8 +30,6 @@ bins. For \code{xgb.get.DMatrix.qcut()}, \code{max_bin} is a whole number.}
 \item{dmatrix, dmat, object}{A DMatrix.}
 
 \item{fname}{String: a file's path.}
-
-\item{idxset}{As in \code{\link[=xgb.slice.DMatrix]{xgb.slice.DMatrix()}}, which xgboost 1.7 calls \code{slice()}.}
 
 \item{output}{String: \code{"list"} for a vector for each column, or \code{"arrays"} for all in one, as \code{data},
 with the offset of each column's in \code{indptr}.}
@@ -44,7 +42,8 @@ each column's bin edges from \code{-Inf} to \code{Inf}.
 \description{
 \code{xgb.QuantileDMatrix()} is \code{\link[=xgb.DMatrix]{xgb.DMatrix()}}, which copies no features either. \code{xgb.DMatrix.save()}
 writes a file that \code{xgb.DMatrix()} reads; it is an RDS file, so open only those that you trust, and
-xgboost cannot read it. The others look inside a DMatrix.
+xgboost cannot read it. \code{slice()} is xgboost 1.7's name for \code{\link[=xgb.slice.DMatrix]{xgb.slice.DMatrix()}}, and hands anything but a
+DMatrix on to the \code{slice()} that it masks, such as dplyr's. The others look inside a DMatrix.
 }
 \examples{
 cars <- xgb.QuantileDMatrix(mtcars[c("wt", "gear")], label = mtcars$mpg)

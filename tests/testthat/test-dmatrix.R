@@ -46,6 +46,14 @@ test_that("a slice takes fields and per-row attributes along", {
   expect_refusal(dmatrix[c(TRUE, FALSE), ], "60 logical values")
 })
 
+test_that("slice() leaves other objects to the function that it masks", {
+  expect_identical(nrow(slice(xgb.DMatrix(data$x), 1:5)), 5L)
+  attach(list(slice = function(.data, rows) .data[rows, ]), name = "other", warn.conflicts = FALSE)
+  withr::defer(detach("other"))
+  expect_identical(slice(iris, 1:2), iris[1:2, ])
+  expect_identical(slice(.data = iris, rows = 3), iris[3, ])
+})
+
 test_that("dates, times, strings and 64-bit integers count by value", {
   days <- data$x[, "count"]
   # The bytes of small 64-bit integers, read as doubles, are multiples of the smallest one.

@@ -100,6 +100,7 @@ test_that("`missing` marks values, and zeros of a sparse matrix too", {
     for (x in list(data$x, as_sparse(data$x))) {
       booster <- xgb.train(list(tree_method = method), xgb.DMatrix(x, data$number, missing = 0), 5)
       expect_identical(predict(booster, x, missing = 0), expected)
+      expect_identical(predict(xgb.load.raw(xgb.save.raw(booster)), x), expected)
     }
   }
 })
