@@ -17,7 +17,7 @@ install:
 	MAKEFLAGS=-j$(JOBS) R CMD INSTALL .
 
 docs:
-	Rscript tools/setup.R Imports LinkingTo roxygen2
+	Rscript tools/setup.R Imports LinkingTo rmarkdown roxygen2
 	Rscript -e 'Rcpp::compileAttributes()'
 	$(MAKE) install
 	Rscript -e 'roxygen2::roxygenise()'

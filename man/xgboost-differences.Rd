@@ -4,5 +4,74 @@
 \alias{xgboost-differences}
 \title{Moving from xgboost}
 \description{
-Moving from xgboost
+Replace \code{library(xgboost)} by \code{library(costboost)}. The arguments of
+xgboost 3.2 and of 1.7 both work, without warnings, and \code{xgb.save()} and
+\code{xgb.load()} use xgboost’s own files. To convert a model in memory, use
+\code{xgb.load.raw(xgboost::xgb.save.raw(model))}.
+\subsection{Different on purpose}{\tabular{ll}{
+   xgboost \tab costboost \cr
+   \code{feval} and \code{custom_metric} both get margins \tab \code{feval} gets what \code{predict()} returns; with an R objective, margins \cr
+   Columns count by position, factors by code \tab Columns are matched by name, levels by text \cr
+   An absent sparse entry is missing \tab It is a zero, except in a model loaded from xgboost or with \code{missing = 0} \cr
+   \verb{missing =} must be given again to predict \tab The model remembers it \cr
+   Features are rounded to single precision \tab Values that it cannot tell apart still split \cr
+   Infinite features, text columns and factor labels are errors \tab They work \cr
+   Stratified folds are uneven \tab Class counts differ by at most one \cr
+   Results vary with the threads \tab They are identical for any threads and instruction set \cr
+   \code{xgb.cv()} and \code{xgboost()} sample regardless of \code{set.seed()} \tab \code{set.seed()} governs all, unless \code{seed} is given \cr
+   An unknown parameter prints a notice \tab It is an error that names the nearest one \cr
+   \code{maximize} is guessed from the metric’s name \tab Each metric knows its direction \cr
+   One class, or a metric that is undefined in a fold, trains on \tab It is an error \cr
+   Metrics of \code{binary:logitraw} take margins for probabilities \tab They get probabilities \cr
+   With the exact method, absolute and quantile losses keep their gradient leaves \tab Leaves are reset to quantiles, as with \code{hist} \cr
+   A restored DMatrix crashes R \tab It works \cr
+   A booster is changed in place \tab It is an R value: \verb{xgb.attr<-} changes one variable, and \code{setinfo()} on it is an error \cr
+   Classes \code{xgb.Booster}, \code{xgb.DMatrix} \tab Classes of our own, so both packages can be loaded \cr
+   Plots use base graphics and DiagrammeR \tab All are ggplots, and settings of base graphics are not used \cr
+   \code{xgb.create.features()} has columns for the leaves that the rows reach \tab It has one for every leaf \cr
+   \code{xgb.dump()} leaves out the threshold of a logical column \tab Every numeric split shows its threshold \cr
+}
+
+}
+
+\subsection{Where the two releases clash}{
+
+3.2 wins: \code{iterationrange} includes its last round, \code{trees} counts from
+1, several classes give a matrix or an array, the spread over folds
+divides by one less than their number, \code{base_score} is estimated, the
+default method is \code{hist}, and the tree table says \code{Gain}.
+\code{reshape = FALSE} gives 1.7’s flat vector.
+}
+
+\subsection{How close the trees are}{
+
+Sampled rows and columns are not those that xgboost draws. Without
+sampling, the exact method grows xgboost’s trees. So does the histogram
+method, until a column has more distinct values than eight times
+\code{max_bin}, or has missing values and over 255 distinct ones; then the
+bins differ a little. Its splits between present and missing values keep
+even unseen large values with the present ones. Nodes are always
+numbered level by level, so the numbers of pruned and \code{lossguide} trees
+differ from xgboost’s, in loaded models too.
+}
+
+\subsection{Not supported}{
+
+Each of these is refused by name, in a model file too:
+\itemize{
+\item the boosters \code{gblinear} and \code{dart}; ranking and survival objectives,
+with their metrics and fields
+\item several targets or quantiles in one model, and multi-output trees
+\item GPUs, \code{tree_method = "approx"}, gradient-based sampling, \code{updater}
+and \code{process_type}
+\item approximate SHAP interactions; monotone constraints on factors, or
+with absolute and quantile losses
+\item xgboost’s old binary model format, its DMatrix files, and LIBSVM or
+CSV paths
+}
+
+These are absent: external memory (\code{xgb.DataIter()} and its kin),
+\code{xgb.plot.deepness()}, \code{xgb.plot.multi.trees()}, \code{xgb.serialize()}, the
+\code{text} argument of \code{xgb.model.dt.tree()}, and the \code{agaricus} data.
+}
 }
