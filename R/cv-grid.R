@@ -12,6 +12,7 @@
 #' @param feval,custom_metric Function as in [xgb.cv()], or a [profit_metric()]; or `NULL`.
 #' @param early_stopping_rounds Whole number: stop each row by itself, and score it at its best round. `NULL`
 #'   scores the last round.
+#' @param label As in [xgb.DMatrix()], when `data` is not a DMatrix.
 #' @param verbose Flag: show a progress bar on long work in interactive use?
 #' @return A data frame of class `costboost_grid`: the grid, the `iter` that was scored, and the columns of
 #'   [xgb.cv()]'s `evaluation_log`. With a holdout there are no `_std` columns.

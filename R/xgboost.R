@@ -98,6 +98,7 @@ split_eval_set <- function(dmatrix, eval_set, seed) {
 #' @param type String: `"response"`, `"raw"` for margins, `"class"`, `"leaf"`, `"contrib"` for SHAP values, or
 #'   `"interaction"`.
 #' @param iteration_range As `iterationrange` in [predict.costboost_booster()].
+#' @param validate_features Accepted for xgboost's sake and not used: names are always checked.
 #' @param ... More arguments of [predict.costboost_booster()].
 #' @inheritParams predict.costboost_booster
 #' @return As for [predict.costboost_booster()], with classes named by their levels; for `"class"`, a factor.

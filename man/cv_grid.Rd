@@ -58,6 +58,8 @@ is spread by its quintiles.}
 \item{train_folds}{List of integer vectors: the training rows of each of \code{folds}. By default, all
 rows that the fold does not hold out.}
 
+\item{label}{As in \code{\link[=xgb.DMatrix]{xgb.DMatrix()}}, when \code{data} is not a DMatrix.}
+
 \item{verbose}{Flag: show a progress bar on long work in interactive use?}
 }
 \value{

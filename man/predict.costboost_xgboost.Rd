@@ -27,6 +27,8 @@ the model's \code{base_score}.}
 
 \item{iteration_range}{As \code{iterationrange} in \code{\link[=predict.costboost_booster]{predict.costboost_booster()}}.}
 
+\item{validate_features}{Accepted for xgboost's sake and not used: names are always checked.}
+
 \item{...}{More arguments of \code{\link[=predict.costboost_booster]{predict.costboost_booster()}}.}
 }
 \value{
