@@ -135,16 +135,17 @@ own_fits <- function(folds) data.frame(fit = folds, set = 1L, fold = folds)
 #' @param dmatrix The training DMatrix.
 #' @param design List from `nested_design()`.
 #' @param schedule List from `new_schedule()`.
+#' @param crew Environment from `hire_crew()`, or `NULL`.
 #' @return List of `choices` (each chooser's `nrounds`, `rows` and their `prob`), `scored` (the same for
 #'   each scored fold's own rows) and the `learning` curve.
 #' @noRd
-nested_cv <- function(task, dmatrix, design, schedule) {
-  run <- start_run(task, list(data = dmatrix), design$plans)
-  on.exit(trainer_free(run$trainer))
+nested_cv <- function(task, dmatrix, design, schedule, crew) {
+  run <- start_folds(task, dmatrix, design$plans, crew, with_trees = TRUE)
+  on.exit(end_run(run))
   choosers <- design$choosers
   training <- transform(choosers[[length(choosers)]], set = 2L)
   schedule[c("verbose", "stop_on")] <- list(FALSE, seq_along(choosers))
-  history <- run_rounds(run, schedule, step = pooled_losses(run_stepper(run), c(choosers, list(training)), design))
+  history <- run_rounds(run, schedule, step = pooled_losses(fold_stepper(run), c(choosers, list(training)), design))
 
   predictors <- lapply(seq_along(design$plans), fit_predictor, run = run)
   slices <- lapply(design$folds, function(rows) dmatrix[rows, ])

@@ -53,7 +53,8 @@
 #'     `bayes_threshold` and `tuned_threshold`.
 #'   * `payoff`, `calibration`, `nrounds` and the refitted `booster`.
 #'   * `held_out`: a list of each scored `row`, its `fold`, and the `prob` and `action` that it got there.
-#' @seealso [predict.costboost()], [summary.costboost()], [autoplot.costboost()], `vignette("coupons")`
+#' @seealso [predict.costboost()], [summary.costboost()], [autoplot.costboost()], [costboost-parallel],
+#'   `vignette("coupons")`
 #' @examples
 #' coupon <- payoff_table(coupon = c(no = 3, yes = -10), nothing = c(no = 0, yes = 0))
 #' set.seed(1)
@@ -96,10 +97,16 @@ costboost.default <- function(x, y, payoff, ..., data = NULL, params = list(), n
   schedule <- new_schedule(task, nrounds, early_stopping_rounds %||% nrounds, NULL, verbose, 1L)
   design <- nested_design(cases, task, nfold, folds, as_times(time, table$side, nrow(dmatrix)))
 
-  held_out <- nested_cv(task, dmatrix, design, schedule)
+  crew <- hire_crew(task)
+  held_out <- nested_cv(task, dmatrix, design, schedule, crew)
   rules <- lapply(held_out$choices, function(choice) choose_rule(choice, cases, calibration))
   final <- rules[[length(rules)]]
-  booster <- xgb.train(task$given, dmatrix, final$nrounds, verbose = schedule$progress)
+  seed <- task$params$seed %||% draw_seed()
+  booster <- if (is.null(crew)) {
+    refit(list(task = task, data = dmatrix), final$nrounds, seed, schedule$progress)
+  } else {
+    ask_crew(crew, refit, final$nrounds, seed, FALSE, shares = 1L)[[1L]]
+  }
   structure(
     c(
       list(format = costboost_format, payoff = frozen_payoff(cases$payoff, table$side), booster = booster),
@@ -114,6 +121,22 @@ costboost.default <- function(x, y, payoff, ..., data = NULL, params = list(), n
 }
 
 costboost_format <- 1L
+
+#' The booster of all rows
+#' @param desk List or environment of the `task` and its `data`.
+#' @param nrounds,seed Whole numbers.
+#' @param verbose Flag: show a progress bar?
+#' @noRd
+refit <- function(desk, nrounds, seed, verbose) {
+  # A worker still holds its nested models.
+  end_run(desk$run)
+  task <- desk$task
+  task$params$seed <- seed
+  run <- start_run(task, list(data = desk$data), list(list(training = row_set(1L, "data"), evaluations = list())))
+  on.exit(end_run(run))
+  run_rounds(run, new_schedule(task, nrounds, NULL, NULL, verbose, 1L, watched = FALSE))
+  run_booster(run, 1L)
+}
 
 #' The parameters to train with: the user's, over our defaults
 #' @param given List from `gather_params()`.

@@ -2,7 +2,7 @@
 #'
 #' Every row of the grid is trained on the same folds, or the same holdout, with the same random draws, so it
 #' scores as [xgb.cv()] would under the same [set.seed()]. Rows that differ only in how trees are grown share
-#' one binning, and are trained side by side on all threads.
+#' one binning, and are trained side by side on all threads. Rows that differ only in `nrounds` share their trees.
 #'
 #' @inheritParams xgb.cv
 #' @param grid Data frame with a column for each parameter to vary, or for `nrounds`.
@@ -16,7 +16,7 @@
 #' @param verbose Flag: show a progress bar on long work in interactive use?
 #' @return A data frame of class `costboost_grid`: the grid, the `iter` that was scored, and the columns of
 #'   [xgb.cv()]'s `evaluation_log`. With a holdout there are no `_std` columns.
-#' @seealso [autoplot.costboost_grid()]
+#' @seealso [autoplot.costboost_grid()], [costboost-parallel]
 #' @examples
 #' people <- xgb.DMatrix(passengers[1:6], label = passengers$survived)
 #' cv_grid(
@@ -46,69 +46,116 @@ cv_grid <- function(grid, params = list(), data, nrounds = NULL, nfold = 5, fold
   }
   folds <- settle_folds(first, data, nfold, stratified, folds, train_folds)
   plans <- fold_plans(folds, train_folds, nrow(data))
-  seed <- if (is.null(first$params$seed)) list(seed = sample.int(.Machine$integer.max, 1L))
+  seed <- if (is.null(first$params$seed)) list(seed = draw_seed())
 
-  batches <- grid_batches(grid, nrow(data) * length(folds))
-  scores <- lapply(batches, function(batch) {
-    task <- task_of(batch[1L], seed)
-    schedule <- new_schedule(task, rows[[batch[1L]]]$nrounds %||% nrounds, early_stopping_rounds, maximize, verbose, 1L)
-    changes <- lapply(varied[batch], function(row) row[param_names(rlang::names2(row)) %in% tree_params])
-    score_grid(task, data, plans, changes, schedule)
+  limits <- vapply(rows, function(row) check_count(row$nrounds %||% nrounds, "nrounds"), 0L)
+  schedule <- new_schedule(first, 1L, early_stopping_rounds, maximize, verbose, 1L)
+  if (!schedule$watched) fail("{.fn cv_grid} needs a metric.")
+
+  settings <- as.list(grid)[names(grid) != "nrounds"]
+  of_trees <- param_names(names(settings)) %in% tree_params
+  kind <- row_kinds(settings[!of_trees], nrow(grid))
+  tasks <- lapply(which(!duplicated(kind)), function(i) check_run(task_of(i, seed), list(data = data), plans))
+  alike <- unname(split(seq_along(rows), row_kinds(settings, nrow(grid))))
+  points <- lapply(alike, function(members) {
+    i <- members[1L]
+    changes <- varied[[i]][param_names(rlang::names2(varied[[i]])) %in% tree_params]
+    params <- with_tree_params(tasks[[kind[i]]]$params, changes)
+    list(kind = kind[i], params = params, rows = members, nrounds = limits[members])
   })
-  scores <- do.call(rbind, scores)[order(unlist(batches)), , drop = FALSE]
+  crew <- hire_crew(first)
+  scores <- spread_search(list(tasks = tasks, data = data, plans = plans, points = points, schedule = schedule), crew)
+  scores <- scores[order(scores$row), names(scores) != "row", drop = FALSE]
   if (length(folds) == 1L) scores <- scores[!endsWith(names(scores), "_std")]
   result <- list2DF(c(as.list(grid), scores))
   structure(result, folds = folds, class = c("costboost_grid", "data.frame"))
 }
 
-#' The rows of a grid that can be trained in one run
-#' @inheritParams cv_grid
-#' @param cells Number: the data's rows times the folds, which bounds a run's memory.
+#' A number for each row of a table, counted from 1, which rows share if they are equal
+#' @param columns List of vectors.
+#' @param rows Whole number.
 #' @noRd
-grid_batches <- function(grid, cells) {
-  apart <- as.list(grid)[!param_names(names(grid)) %in% tree_params]
-  kind <- do.call(paste, c(list(character(nrow(grid))), lapply(unname(apart), function(column) match(column, column))))
-  size <- max(1, 3e7 %/% cells)
-  unlist(
-    lapply(split(seq_along(kind), kind), function(rows) split(rows, (seq_along(rows) - 1L) %/% size)), FALSE, FALSE
-  )
+row_kinds <- function(columns, rows) {
+  text <- do.call(paste, c(list(character(rows)), lapply(unname(columns), function(column) match(column, column))))
+  match(text, unique(text))
 }
 
-#' Each point's row of the evaluation log, at its last or best round
-#' @param task List from `new_task()`.
-#' @param data The DMatrix.
-#' @param plans List from `fold_plans()`.
-#' @param changes List with the tree parameters of each point.
-#' @param schedule List from `new_schedule()`.
+# A search is a list of the `data`, the folds' `plans`, the `schedule`, and
+#   tasks    from check_run(): one for each kind of point. Points of one kind differ only in their `tree_params`.
+#   points   the models, each with its `kind` and `params`, and the grid's `rows` and their `nrounds` that it serves
+
+#' A data frame of the `row` of the grid and its scores, from the workers if there are any
+#' @param search List, as described above.
+#' @param crew Environment from `hire_crew()`, or `NULL`.
 #' @noRd
-score_grid <- function(task, data, plans, changes, schedule) {
-  if (!schedule$watched) fail("{.fn cv_grid} needs a metric.")
-  all_plans <- unlist(recursive = FALSE, lapply(changes, function(change) {
-    params <- with_tree_params(task$params, change)
-    Map(function(plan, fold) c(plan, list(params = params, stream = fold - 1L)), plans, seq_along(plans))
-  }))
-  run <- start_run(task, list(data = data), all_plans)
-  on.exit(trainer_free(run$trainer))
-  points <- seq_along(changes)
-  step <- run_stepper(run)
+spread_search <- function(search, crew) {
+  if (is.null(crew)) {
+    return(score_search(search))
+  }
+  if (length(search$points) < crew$size && length(search_batches(search)) == 1L) {
+    return(score_points(search, search$points, crew))
+  }
+  quiet <- replace(search$schedule, "progress", FALSE)
+  deal_work(crew, length(search$points), function(share) {
+    replace(search, c("points", "schedule"), list(search$points[share], quiet))
+  })
+  do.call(rbind, ask_crew(crew, score_search) %||% list(score_search(search)))
+}
+
+#' @inheritParams spread_search
+#' @noRd
+score_search <- function(search) do.call(rbind, lapply(search_batches(search), score_points, search = search))
+
+#' The points that can be trained in one run, whose memory is bounded
+#' @inheritParams spread_search
+#' @noRd
+search_batches <- function(search) {
+  points <- search$points
+  size <- max(1, 3e7 %/% (as.double(nrow(search$data)) * length(search$plans)))
+  alike <- split(points, vapply(points, function(point) paste(point$kind, max(point$nrounds)), ""))
+  unlist(lapply(alike, function(points) split(points, (seq_along(points) - 1L) %/% size)), FALSE, FALSE)
+}
+
+#' The evaluation log of each row that some points serve, at its last or best round
+#' @inheritParams spread_search
+#' @param points List from `search_batches()`.
+#' @noRd
+score_points <- function(search, points, crew = NULL) {
+  task <- search$tasks[[points[[1L]]$kind]]
+  folds <- length(search$plans)
+  plans <- unlist(lapply(points, function(point) complete_plans(search$plans, point$params)), recursive = FALSE)
+  run <- spread_run(task, search$data, plans, crew)
+  on.exit(end_run(run))
+  step <- fold_stepper(run)
   labels <- NULL
   # The loop sees one long row of scores: the first score of every point, then the second, and so on.
   by_point <- function(done, rounds) {
     scores <- step(done, rounds)
     labels <<- rownames(scores)
-    scores <- aperm(array(scores, c(length(labels), length(plans), length(points), rounds)), c(3L, 1L, 2L, 4L))
-    array(scores, c(length(points) * length(labels), length(plans), rounds))
+    scores <- aperm(array(scores, c(length(labels), folds, length(points), rounds)), c(3L, 1L, 2L, 4L))
+    array(scores, c(length(points) * length(labels), folds, rounds))
   }
-  schedule$verbose <- FALSE
-  schedule$last_scores <- length(points)
-  schedule$retire <- function(stopped) {
-    for (fit in which(rep(stopped, each = length(plans)))) trainer_retire(run$trainer, fit)
+  schedule <- search$schedule
+  schedule[c("nrounds", "verbose", "last_scores")] <- list(max(points[[1L]]$nrounds), FALSE, length(points))
+  if (is.null(crew)) {
+    schedule$retire <- function(stopped) for (fit in which(rep(stopped, each = folds))) trainer_retire(run$trainer, fit)
   }
   history <- run_rounds(run, schedule, step = by_point)
-  round <- history$best$round %||% rep(history$niter, length(points))
+
+  rows <- lapply(points, `[[`, "rows")
+  point <- rep(seq_along(points), lengths(rows))
+  round <- unlist(lapply(points, `[[`, "nrounds"))
+  if (!is.null(history$best)) {
+    best_of <- if (schedule$maximize) which.max else which.min
+    round <- mapply(
+      function(column, last) best_of(history$mean[seq_len(last), column]),
+      history$best$column[point], pmin(round, history$best$round[point])
+    )
+  }
+  columns <- outer(point, (seq_along(labels) - 1L) * length(points), `+`)
   at_round <- lapply(history[c("mean", "std")], function(scores) {
-    matrix(scores[cbind(round, seq_len(ncol(scores)))], length(points), dimnames = list(NULL, labels))
+    matrix(scores[cbind(round, as.vector(columns))], length(point), dimnames = list(NULL, labels))
   })
-  log <- as.data.frame(evaluation_log(c(at_round, niter = length(points)), TRUE))
-  replace(log, "iter", list(round))
+  log <- as.data.frame(evaluation_log(c(at_round, niter = length(point)), TRUE))
+  replace(log, c("iter", "row"), list(round, unlist(rows)))
 }

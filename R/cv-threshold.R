@@ -26,7 +26,7 @@
 #'   * `best_threshold` and its `best_iteration`.
 #'   * `criterion`: `"lift"` or `"profit"`.
 #'   * `folds` and `niter`.
-#' @seealso [autoplot.costboost_cv_threshold()]
+#' @seealso [autoplot.costboost_cv_threshold()], [costboost-parallel]
 #' @examples
 #' coupon <- payoff_table(coupon = c(no = 3, yes = -10), nothing = c(no = 0, yes = 0))
 #' customers <- xgb.DMatrix(retail[names(retail) != "returned"], label = retail$returned)
@@ -54,13 +54,14 @@ cv_threshold <- function(params = list(), data, payoff, nrounds = 250, nfold = 5
     plan
   })
 
-  run <- start_run(task, list(data = data), plans)
-  on.exit(trainer_free(run$trainer))
+  crew <- hire_crew(task)
+  run <- start_folds(task, data, plans, crew)
+  on.exit(end_run(run), add = TRUE)
   cells <- run$metrics[[1L]]$cells[[1L]]
   realised <- realise(data$label + 1L, cells)
   baselines <- vapply(folds, function(rows) best_constant(realised[rows, , drop = FALSE]), 0)
   by_lift <- all(baselines > 0)
-  history <- run_rounds(run, schedule, step = with_lifts(run_stepper(run), if (by_lift) baselines else 1))
+  history <- run_rounds(run, schedule, step = with_lifts(fold_stepper(run), if (by_lift) baselines else 1))
 
   best <- history$best$round
   at <- match(thresholds, grid)

@@ -28,6 +28,7 @@
 #'     at the best round, or else the last. A row that no fold holds out is `NA`, and one that
 #'     several do has the last one's prediction.
 #'   * `folds`, `niter`, `nfeatures`, `params` and `call`.
+#' @seealso [costboost-parallel] for several machines.
 #' @examples
 #' customers <- xgb.DMatrix(retail[names(retail) != "returned"], label = retail$returned)
 #'
@@ -60,8 +61,10 @@ xgb.cv <- function(params = list(), data, nrounds, nfold = NULL, prediction = FA
   schedule <- controlled_schedule(task, nrounds, controls, TRUE)
   folds <- settle_folds(task, data, nfold, stratified, folds, train_folds)
 
-  run <- start_run(task, list(data = data), fold_plans(folds, train_folds, nrow(data)))
-  on.exit(trainer_free(run$trainer))
+  plans <- fold_plans(folds, train_folds, nrow(data))
+  crew <- hire_crew(task, controls$callbacks)
+  run <- start_folds(task, data, plans, crew, controls$prediction)
+  on.exit(end_run(run), add = TRUE)
   hooks <- callback_hooks(controls$callbacks, run, schedule, folds)
   history <- run_rounds(run, schedule, controls$showsd && length(folds) > 1L, hooks = hooks)
   result <- c(
@@ -76,7 +79,10 @@ xgb.cv <- function(params = list(), data, nrounds, nfold = NULL, prediction = FA
     result$cv_predict <- list(pred = as.matrix(result$pred))
   }
   if (isTRUE(controls$save_models)) {
-    result$models <- lapply(seq_along(folds), run_booster, run = run, fields = best_round_fields(history, schedule))
+    # Workers may have run ahead.
+    result$models <- lapply(seq_along(folds), function(fit) {
+      keep_rounds(run_booster(run, fit, best_round_fields(history, schedule)), seq_len(history$niter))
+    })
     result$cv_predict$models <- result$models
   }
   result <- structure(result, class = "costboost_cv")

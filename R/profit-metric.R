@@ -88,6 +88,8 @@ bind_profit <- function(metric, datasets, sets, params) {
   }
   metric$largest <- max(0, abs(unlist(metric$cells, use.names = FALSE)))
   metric$thresholds <- as.double(metric$thresholds)
+  # Formulas would take their environments along to workers.
+  metric[c("payoff", "data")] <- NULL
   metric
 }
 

@@ -48,7 +48,7 @@ stopping_direction <- function(task, maximize, metric_name) {
 }
 
 #' Boost until the rounds are used up or the scores stop improving
-#' @param run List from `start_run()`.
+#' @param run List from `start_run()` or `start_folds()`.
 #' @param schedule List from `new_schedule()`. Its `stop_on` may list the scores to stop on, each by
 #'   itself, and its `retire` may be a function that is told which of them have stopped.
 #' @param showsd Flag: print the spread over folds?
@@ -56,7 +56,7 @@ stopping_direction <- function(task, maximize, metric_name) {
 #' @param hooks List from `callback_hooks()`, or `NULL`.
 #' @return List of `niter`, the matrices `mean` and `std` of scores by round, and `best`.
 #' @noRd
-run_rounds <- function(run, schedule, showsd = FALSE, step = run_stepper(run), hooks = NULL) {
+run_rounds <- function(run, schedule, showsd = FALSE, step = fold_stepper(run), hooks = NULL) {
   one_by_one <- !is.null(c(hooks, run$objective, if (schedule$watched) run$r_metric))
   hooks <- hooks %||% list(before = function(round) FALSE, after = function(round, scores) FALSE)
   display <- if (schedule$verbose) score_printer(run, schedule, showsd) else progress_display(schedule$progress)
@@ -66,7 +66,8 @@ run_rounds <- function(run, schedule, showsd = FALSE, step = run_stepper(run), h
   while (done < last_round(schedule, best) && !hooks$before(done + 1L)) {
     # The engine runs on by itself until R has something to decide or to show.
     end <- last_round(schedule, best)
-    rounds <- as.integer(min(end, display$pause_at(done, end), done + if (one_by_one) 1 else 10000) - done)
+    rounds <- as.integer(min(end, display$pause_at(done, end), done + if (one_by_one) 1 else longest_step) - done)
+    if (!is.null(run$remote)) reach_round(run, end, schedule$nrounds)
     by_fold <- step(done, rounds)
     scores <- summarise_folds(by_fold)
     log[[length(log) + 1L]] <- scores
@@ -81,6 +82,9 @@ run_rounds <- function(run, schedule, showsd = FALSE, step = run_stepper(run), h
   display$finish(history)
   history
 }
+
+# The most rounds in one call to the engine, which sets aside room for their scores.
+longest_step <- 10000
 
 #' The scores to stop on: the schedule's `metric_name`, `stop_on` or `last_scores`, or else the last
 #' @inheritParams run_rounds

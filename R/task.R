@@ -98,9 +98,14 @@ row_set <- function(dataset, arg, rows = NULL, where = sprintf("`%s`", arg)) {
 #' @param datasets List of DMatrix objects, named by their arguments.
 #' @param plans List with one entry for each model: its `training` row set and a named list of
 #'   `evaluations`; and perhaps its own `params`, and the `stream` of its random draws.
-#' @return The task, with the `trainer`, `datasets` and `plans`. The caller frees the trainer.
+#' @return The task, with the `trainer`, `datasets` and `plans`. The caller ends it with `end_run()`.
 #' @noRd
-start_run <- function(task, datasets, plans) {
+start_run <- function(task, datasets, plans) start_trainer(check_run(task, datasets, plans), datasets, plans)
+
+#' Check the rows, and settle the payoffs and the seed, so that the task means the same in any process
+#' @inheritParams start_run
+#' @noRd
+check_run <- function(task, datasets, plans) {
   params <- task$params
   task$metrics <- lapply(task$metrics, function(metric) {
     if (metric$family == "profit") bind_profit(metric, datasets, plans[[1L]]$evaluations, params) else metric
@@ -113,6 +118,17 @@ start_run <- function(task, datasets, plans) {
       check_metrics_on(task$metrics, datasets[[set$dataset]], set, params$num_class)
     }
   }
+  task$params$seed <- params$seed %||% draw_seed()
+  task
+}
+
+draw_seed <- function() sample.int(.Machine$integer.max, 1L)
+
+#' @inheritParams start_run
+#' @param task List from `check_run()`.
+#' @noRd
+start_trainer <- function(task, datasets, plans) {
+  params <- task$params
   inputs <- Map(function(data, arg) {
     features <- align_features(data$features, task$schema, arg)
     margin <- check_margin_columns(data$base_margin, params$num_class, arg)
@@ -122,15 +138,22 @@ start_run <- function(task, datasets, plans) {
     }
     list(features = features, label = data$label, weight = data$weight, base_margin = margin)
   }, datasets, names(datasets))
-  plans <- Map(function(plan, number) {
-    plan[c("params", "stream")] <- list(plan[["params"]] %||% params, plan$stream %||% (number - 1L))
-    plan
-  }, plans, seq_along(plans))
+  plans <- complete_plans(plans, params)
   params$objective_shape <- params[[objective_facts(params$objective)$shape %||% "huber_slope"]]
-  params$seed <- params$seed %||% sample.int(.Machine$integer.max, 1L)
   resources <- engine_resources(params$nthread)
   trainer <- with_engine(trainer_start(inputs, plans, params, task$metrics, resources))
   c(task, list(trainer = trainer, datasets = datasets, plans = plans))
+}
+
+#' Plans that all have their `params` and `stream`
+#' @inheritParams start_run
+#' @param params List of the task's parameters.
+#' @noRd
+complete_plans <- function(plans, params) {
+  Map(function(plan, number) {
+    plan[c("params", "stream")] <- list(plan[["params"]] %||% params, plan$stream %||% (number - 1L))
+    plan
+  }, plans, seq_along(plans))
 }
 
 #' One of a run's models, as a booster stores it
@@ -139,7 +162,7 @@ start_run <- function(task, datasets, plans) {
 #' @noRd
 trained_model <- function(run, fit) {
   params <- run$params
-  model <- with_engine(trainer_trees(run$trainer, fit))
+  model <- run_trees(run, fit)
   if (!is.null(run$earlier)) model$nodes <- Map(c, run$earlier$model$nodes[names(model$nodes)], model$nodes)
   c(
     list(objective = params$objective, nfeatures = length(run$schema$kinds), parallel = params$num_parallel_tree),

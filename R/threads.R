@@ -7,7 +7,7 @@ engine_resources <- function(nthread = NULL) {
   wanted <- if (isTRUE(nthread > 0L)) nthread else default_threads()
   isa <- check_choice(getOption("costboost.isa", "avx512"), "costboost.isa", instruction_sets)
   list(
-    threads = min(wanted, engine_cores(), count_in("OMP_THREAD_LIMIT")),
+    threads = min(wanted, engine_cores(), the$allotted, count_in("OMP_THREAD_LIMIT")),
     isa = match(isa, instruction_sets) - 1L
   )
 }
@@ -18,12 +18,32 @@ default_threads <- function() {
   option <- getOption("costboost.threads")
   if (!is.null(option)) {
     check_count(option, "costboost.threads")
-  } else if (Sys.getpid() != the$pid) {
-    # A forked child shares the cores with its siblings.
+  } else if (is.null(the$allotted) && shares_cores()) {
     1L
   } else {
     min(count_in("OMP_NUM_THREADS"), if (nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))) 2L)
   }
+}
+
+#' Whether this process is one of several that somebody has started side by side: a fork, or a worker of future's
+#' @noRd
+shares_cores <- function() {
+  Sys.getpid() != the$pid || (isNamespaceLoaded("future") && isTRUE(getOption("mc.cores") == 1))
+}
+
+#' The most threads for a worker of a crew
+#' @param place List of the `caller`'s host, the number of `workers`, their `hosts` where those are known, and the
+#'   caller's option for `threads`.
+#' @noRd
+worker_threads <- function(place) {
+  cores <- if (!is.null(place$hosts)) {
+    engine_cores() %/% max(1L, sum(place$hosts == host_name()))
+  } else if (place$caller == host_name()) {
+    engine_cores() %/% place$workers
+  } else {
+    future::availableCores()
+  }
+  max(1L, min(cores, place$threads))
 }
 
 #' The positive count in an environment variable, or `Inf`

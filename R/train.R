@@ -81,7 +81,7 @@ xgb.train <- function(params = list(), data, nrounds, evals = list(), objective 
 
   plan <- list(training = row_set(1L, "data"), evaluations = watched$sets)
   run <- start_run(task, watched$datasets, list(plan))
-  on.exit(trainer_free(run$trainer))
+  on.exit(end_run(run))
   hooks <- callback_hooks(controls$callbacks, run, schedule)
   history <- run_rounds(run, schedule, hooks = hooks)
   log <- evaluation_log(history, FALSE, schedule$offset)

@@ -119,5 +119,6 @@ fit
 predict(fit, head(retail))
 }
 \seealso{
-\code{\link[=predict.costboost]{predict.costboost()}}, \code{\link[=summary.costboost]{summary.costboost()}}, \code{\link[=autoplot.costboost]{autoplot.costboost()}}, \code{vignette("coupons")}
+\code{\link[=predict.costboost]{predict.costboost()}}, \code{\link[=summary.costboost]{summary.costboost()}}, \code{\link[=autoplot.costboost]{autoplot.costboost()}}, \link{costboost-parallel},
+\code{vignette("coupons")}
 }

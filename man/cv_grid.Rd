@@ -69,7 +69,7 @@ A data frame of class \code{costboost_grid}: the grid, the \code{iter} that was 
 \description{
 Every row of the grid is trained on the same folds, or the same holdout, with the same random draws, so it
 scores as \code{\link[=xgb.cv]{xgb.cv()}} would under the same \code{\link[=set.seed]{set.seed()}}. Rows that differ only in how trees are grown share
-one binning, and are trained side by side on all threads.
+one binning, and are trained side by side on all threads. Rows that differ only in \code{nrounds} share their trees.
 }
 \examples{
 people <- xgb.DMatrix(passengers[1:6], label = passengers$survived)
@@ -80,5 +80,5 @@ cv_grid(
 )
 }
 \seealso{
-\code{\link[=autoplot.costboost_grid]{autoplot.costboost_grid()}}
+\code{\link[=autoplot.costboost_grid]{autoplot.costboost_grid()}}, \link{costboost-parallel}
 }

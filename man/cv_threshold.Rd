@@ -84,5 +84,5 @@ set.seed(1)
 cv_threshold(list(eta = 0.03, max_depth = 4, subsample = 0.75), customers, coupon)
 }
 \seealso{
-\code{\link[=autoplot.costboost_cv_threshold]{autoplot.costboost_cv_threshold()}}
+\code{\link[=autoplot.costboost_cv_threshold]{autoplot.costboost_cv_threshold()}}, \link{costboost-parallel}
 }

@@ -125,3 +125,6 @@ cv <- xgb.cv(
 )
 cv$evaluation_log[cv$best_iteration, ]
 }
+\seealso{
+\link{costboost-parallel} for several machines.
+}

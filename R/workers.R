@@ -1,0 +1,237 @@
+#' Cross-validate on several processes or machines
+#'
+#' [xgb.cv()], [cv_threshold()], [cv_grid()] and [costboost()] train on the workers of whatever
+#' `future::plan()` is set. Without a plan they use the threads of this process, which on one machine is
+#' faster. The results are identical either way, and so is the state of R's random numbers afterwards.
+#' Every worker needs the same version of costboost.
+#'
+#' @section What goes where:
+#' | Function | The workers share out |
+#' | --- | --- |
+#' | [cv_grid()] | the rows of the grid; or the folds too, when there are more workers than rows |
+#' | [xgb.cv()], [cv_threshold()] | the folds |
+#' | [costboost()] | the `nfold * (nfold + 1) / 2` nested models; one of them then does the refit |
+#'
+#' Input is checked, and folds are drawn, in this process. [xgb.train()] always runs here.
+#'
+#' Each worker gets the data once. Folds that stop early together report their scores from time to time, and
+#' the workers of a `multisession` or `cluster` plan keep their models in between. Other plans, such as
+#' `multicore` and those of future.batchtools, start a new process for each future. Such folds then start again,
+#' with the data and four times the rounds, until they have stopped.
+#'
+#' @section Threads:
+#' Workers on one machine divide its cores among them. A batch job on another machine takes what
+#' `future::availableCores()` grants it. `nthread` and `options(costboost.threads = )` cap the threads of each.
+#' When you call costboost inside futures of your own, on a `multisession` or `multicore` plan, it takes one thread
+#' unless `nthread` asks for more.
+#'
+#' @section R functions:
+#' An R metric or objective travels with its environment, and with the global variables and packages that future
+#' finds in its code. Training stays in this process, with a message, when a copy of the function would not do:
+#' when it draws random numbers, or assigns with `<<-` or `assign()`, or uses a variable that holds an
+#' environment. It also stays here for callbacks that act between rounds, such as those of [xgb.Callback()].
+#'
+#' @section Failures:
+#' An error on a worker is raised here. A worker that dies is an error too, and no result is returned; set the
+#' plan again to replace it. After an interrupt, workers may finish the rounds that they were given.
+#'
+#' @examplesIf requireNamespace("future", quietly = TRUE)
+#' people <- xgb.DMatrix(passengers[1:6], label = passengers$survived)
+#' \donttest{
+#' before <- future::plan(future::multisession, workers = 2)
+#' cv_grid(data.frame(max_depth = 1:4), list(objective = "binary:logistic", seed = 1), people, nrounds = 20)
+#' future::plan(before)
+#' }
+#' @name costboost-parallel
+NULL
+
+# A crew is the workers of one call, as an environment:
+#   size      how many there are
+#   lasting   flag: does a worker still hold its parcel at the next future?
+#   needs     the `globals` and `packages` of the user's functions
+#   parcels   for each worker in use, the data and its share of the work
+#   sent      flags: which parcels have gone out
+
+#' The workers of the future plan, or `NULL` to train here
+#' @param task List from `new_task()`.
+#' @param callbacks List of the callbacks that act between rounds.
+#' @param env Environment whose exit makes the workers let go of the data.
+#' @noRd
+hire_crew <- function(task, callbacks = list(), env = parent.frame()) {
+  if (!isNamespaceLoaded("future") || inherits(future::plan(), "sequential")) {
+    return(NULL)
+  }
+  if (length(callbacks) > 0L) {
+    return(stay_here("callbacks need the models after every round"))
+  }
+  needs <- function_needs(c(task$objective, task$r_metric$fn))
+  if (needs$state) {
+    return(stay_here("the R metric or objective may change variables outside itself"))
+  }
+  the$crews <- sum(the$crews, 1)
+  crew <- list2env(parent = emptyenv(), list(
+    id = list(Sys.getpid(), Sys.time(), the$crews), size = withr::with_preserve_seed(future::nbrOfWorkers()),
+    lasting = inherits(future::plan(), "cluster"), needs = needs
+  ))
+  withr::defer(dismiss_crew(crew), env)
+  crew
+}
+
+#' @param reason String.
+#' @noRd
+stay_here <- function(reason) {
+  cli::cli_inform("Training in this process, not on the future plan's workers: {reason}.", class = "costboost_local")
+  NULL
+}
+
+#' The `globals` and `packages` that the user's functions need, and whether they keep `state`
+#' @param functions List of functions.
+#' @noRd
+function_needs <- function(functions) {
+  withr::local_options(future.globals.maxSize = Inf)
+  found <- lapply(functions, function(.fn) future::getGlobalsAndPackages(quote(.fn), environment()))
+  values <- unlist(lapply(found, function(one) as.list(unclass(one$globals))), recursive = FALSE)
+  # future lists one value for each name, which may be a closure's own. Those travel with the closure.
+  names <- Filter(function(name) exists(name, globalenv()), unique(as.character(names(values))))
+  globals <- mget(names, globalenv(), inherits = TRUE)
+  keeps_state <- function(value) {
+    (is.environment(value) && !is_dmatrix(value)) ||
+      (is.function(value) && any(c("<<-", "assign") %in% all.names(body(value))))
+  }
+  list(
+    globals = globals, packages = unlist(lapply(found, `[[`, "packages")),
+    state = any(vapply(c(values, globals), keeps_state, NA))
+  )
+}
+
+#' Share out some pieces of work
+#' @param crew Environment from `hire_crew()`.
+#' @param count Whole number: how many pieces.
+#' @param pack Function of some pieces' numbers that gives a worker's parcel.
+#' @return List of each worker's pieces.
+#' @noRd
+deal_work <- function(crew, count, pack) {
+  # In turn, because neighbouring pieces cost about the same.
+  shares <- unname(split(seq_len(count), (seq_len(count) - 1L) %% min(count, crew$size)))
+  crew$parcels <- lapply(shares, pack)
+  crew$sent <- logical(length(shares))
+  crew$hosts <- if (crew$lasting) unlist(run_futures(rep(list(list(fn = host_name)), length(shares))))
+  shares
+}
+
+#' Call `work(desk, ...)` on workers, where `desk` is an environment that starts as the worker's parcel
+#' @inheritParams deal_work
+#' @param work Function of this package.
+#' @param ... Its other arguments.
+#' @param shares Integer vector: which workers.
+#' @return List of their values; or `NULL` if the work turns out to belong in this process.
+#' @noRd
+ask_crew <- function(crew, work, ..., shares = seq_along(crew$parcels)) {
+  place <- list(
+    caller = host_name(), hosts = crew$hosts[shares], workers = length(shares),
+    threads = getOption("costboost.threads"), version = getNamespaceVersion("costboost")
+  )
+  ask <- function(shares) {
+    requests <- lapply(shares, function(share) {
+      parcel <- if (!crew$lasting || !crew$sent[share]) crew$parcels[[share]]
+      list(fn = serve_request, args = list(crew$id, share, parcel, place, work, list(...)))
+    })
+    crew$busy <- TRUE
+    replies <- run_futures(requests, crew$needs)
+    crew$busy <- FALSE
+    crew$sent[shares] <- TRUE
+    replies
+  }
+  replies <- ask(shares)
+  # future does not promise that a share returns to the same worker.
+  astray <- vapply(replies, is.null, NA)
+  if (any(astray)) {
+    crew$lasting <- FALSE
+    replies[astray] <- ask(shares[astray])
+  }
+  if (any(vapply(replies, `[[`, NA, "drew"))) {
+    return(stay_here("the R metric or objective draws random numbers"))
+  }
+  lapply(replies, function(reply) {
+    if (!inherits(reply$value, "error")) {
+      return(reply$value)
+    }
+    if (inherits(reply$value, "costboost_error")) reply$value$call <- rlang::frame_call(entry_call())
+    stop(reply$value)
+  })
+}
+
+#' The values of some calls, each made in a future
+#' @param requests List of lists, each with a function `fn` and its `args`.
+#' @param needs List from `function_needs()`, or `NULL`.
+#' @noRd
+run_futures <- function(requests, needs = NULL) {
+  # The limit is there to catch data that is sent by accident.
+  withr::local_options(future.globals.maxSize = Inf)
+  withr::local_preserve_seed()
+  tryCatch(
+    future::value(lapply(requests, function(request) {
+      future::future(
+        quote(base::do.call(.costboost$fn, base::as.list(.costboost$args))),
+        substitute = FALSE, envir = globalenv(), globals = c(list(.costboost = request), needs$globals),
+        packages = unique(c(needs$packages, "costboost")), seed = NULL
+      )
+    })),
+    error = function(error) {
+      fail(c(
+        "A worker of the future plan failed, so there is no result.",
+        x = "{conditionMessage(error)}",
+        i = "Each worker needs costboost installed. If one has died, set the plan again."
+      ))
+    }
+  )
+}
+
+#' Free the workers' memory, unless that would mean waiting for work that was cut short
+#' @inheritParams deal_work
+#' @noRd
+dismiss_crew <- function(crew) {
+  if (!is.null(crew$hosts) && isFALSE(crew$busy)) run_futures(rep(list(list(fn = clear_desks)), length(crew$hosts)))
+}
+
+host_name <- function() Sys.info()[["nodename"]]
+
+#' A worker's side of `ask_crew()`
+#' @param id List that tells crews apart.
+#' @param share Whole number.
+#' @param parcel List, or `NULL` if it was sent before.
+#' @param place List that says where the caller and the other workers are.
+#' @param work,args Function, and a list of its arguments after the desk.
+#' @return List of the `value` or error, and whether the work `drew` random numbers; `NULL` without the parcel.
+#' @noRd
+serve_request <- function(id, share, parcel, place, work, args) {
+  if (!identical(place$version, getNamespaceVersion("costboost"))) {
+    fail("{host_name()} has costboost {getNamespaceVersion('costboost')}, not {place$version}.")
+  }
+  if (!identical(the$employer, id)) clear_desks(id)
+  key <- as.character(share)
+  if (is.null(the$desks[[key]])) {
+    if (is.null(parcel)) {
+      return(NULL)
+    }
+    the$desks[[key]] <- list2env(parcel, parent = emptyenv())
+  }
+  the$allotted <- worker_threads(place)
+  on.exit(the$allotted <- NULL)
+  seed <- globalenv()$.Random.seed
+  value <- tryCatch(do.call(work, c(the$desks[[key]], args)), error = function(error) {
+    error$trace <- NULL
+    error
+  })
+  list(value = value, drew = !identical(seed, globalenv()$.Random.seed))
+}
+
+#' Forget the parcels that this worker holds
+#' @param id List: the crew that it now works for, or `NULL`.
+#' @noRd
+clear_desks <- function(id = NULL) {
+  for (desk in the$desks) end_run(desk$run)
+  the$desks <- list()
+  the$employer <- id
+  NULL
+}
