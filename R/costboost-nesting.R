@@ -145,7 +145,12 @@ nested_cv <- function(task, dmatrix, design, schedule, crew) {
   choosers <- design$choosers
   training <- transform(choosers[[length(choosers)]], set = 2L)
   schedule[c("verbose", "stop_on")] <- list(FALSE, seq_along(choosers))
-  history <- run_rounds(run, schedule, step = pooled_losses(fold_stepper(run), c(choosers, list(training)), design))
+  schedule$retire <- function(stopped) {
+    # The folds' own models go on to the end, for the learning curve.
+    needed <- c(seq_along(design$folds), unlist(lapply(choosers[!stopped], `[[`, "fit")))
+    retire_fits(run, setdiff(seq_along(design$plans), needed))
+  }
+  history <- run_rounds(run, schedule, step = pooled_losses(round_stepper(run), c(choosers, list(training)), design))
 
   predictors <- lapply(seq_along(design$plans), fit_predictor, run = run)
   slices <- lapply(design$folds, function(rows) dmatrix[rows, ])
@@ -169,7 +174,7 @@ nested_cv <- function(task, dmatrix, design, schedule, crew) {
 }
 
 #' A stepper that gives each chooser's loss over all of its rows
-#' @param step Function from `run_stepper()`.
+#' @param step Function from `round_stepper()`.
 #' @param choosers List of data frames, as in a design.
 #' @inheritParams nested_cv
 #' @noRd

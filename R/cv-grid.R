@@ -126,7 +126,7 @@ score_points <- function(search, points, crew = NULL) {
   plans <- unlist(lapply(points, function(point) complete_plans(search$plans, point$params)), recursive = FALSE)
   run <- spread_run(task, search$data, plans, crew)
   on.exit(end_run(run))
-  step <- fold_stepper(run)
+  step <- round_stepper(run)
   labels <- NULL
   # The loop sees one long row of scores: the first score of every point, then the second, and so on.
   by_point <- function(done, rounds) {
@@ -137,9 +137,7 @@ score_points <- function(search, points, crew = NULL) {
   }
   schedule <- search$schedule
   schedule[c("nrounds", "verbose", "last_scores")] <- list(max(points[[1L]]$nrounds), FALSE, length(points))
-  if (is.null(crew)) {
-    schedule$retire <- function(stopped) for (fit in which(rep(stopped, each = folds))) trainer_retire(run$trainer, fit)
-  }
+  schedule$retire <- function(stopped) retire_fits(run, which(rep(stopped, each = folds)))
   history <- run_rounds(run, schedule, step = by_point)
 
   rows <- lapply(points, `[[`, "rows")

@@ -61,7 +61,7 @@ cv_threshold <- function(params = list(), data, payoff, nrounds = 250, nfold = 5
   realised <- realise(data$label + 1L, cells)
   baselines <- vapply(folds, function(rows) best_constant(realised[rows, , drop = FALSE]), 0)
   by_lift <- all(baselines > 0)
-  history <- run_rounds(run, schedule, step = with_lifts(fold_stepper(run), if (by_lift) baselines else 1))
+  history <- run_rounds(run, schedule, step = with_lifts(round_stepper(run), if (by_lift) baselines else 1))
 
   best <- history$best$round
   at <- match(thresholds, grid)
@@ -87,7 +87,7 @@ cv_threshold <- function(params = list(), data, payoff, nrounds = 250, nfold = 5
 }
 
 #' A stepper that gives each threshold's lift, and then each one's profit
-#' @param step Function from `run_stepper()` that gives the profits.
+#' @param step Function from `round_stepper()` that gives the profits.
 #' @param baselines Numeric vector: what to divide each fold's profit by.
 #' @noRd
 with_lifts <- function(step, baselines) {

@@ -52,12 +52,12 @@ stopping_direction <- function(task, maximize, metric_name) {
 #' @param schedule List from `new_schedule()`. Its `stop_on` may list the scores to stop on, each by
 #'   itself, and its `retire` may be a function that is told which of them have stopped.
 #' @param showsd Flag: print the spread over folds?
-#' @param step Function like those from `run_stepper()`.
+#' @param step Function like those from `round_stepper()`.
 #' @param hooks List from `callback_hooks()`, or `NULL`.
 #' @return List of `niter`, the matrices `mean` and `std` of scores by round, and `best`.
 #' @noRd
-run_rounds <- function(run, schedule, showsd = FALSE, step = fold_stepper(run), hooks = NULL) {
-  one_by_one <- !is.null(c(hooks, run$objective, if (schedule$watched) run$r_metric))
+run_rounds <- function(run, schedule, showsd = FALSE, step = round_stepper(run), hooks = NULL) {
+  longest <- if (is.null(hooks)) longest_step else 1L
   hooks <- hooks %||% list(before = function(round) FALSE, after = function(round, scores) FALSE)
   display <- if (schedule$verbose) score_printer(run, schedule, showsd) else progress_display(schedule$progress)
   log <- list()
@@ -66,7 +66,7 @@ run_rounds <- function(run, schedule, showsd = FALSE, step = fold_stepper(run), 
   while (done < last_round(schedule, best) && !hooks$before(done + 1L)) {
     # The engine runs on by itself until R has something to decide or to show.
     end <- last_round(schedule, best)
-    rounds <- as.integer(min(end, display$pause_at(done, end), done + if (one_by_one) 1 else longest_step) - done)
+    rounds <- as.integer(min(end, display$pause_at(done, end), done + longest) - done)
     if (!is.null(run$remote)) reach_round(run, end, schedule$nrounds)
     by_fold <- step(done, rounds)
     scores <- summarise_folds(by_fold)
@@ -83,8 +83,32 @@ run_rounds <- function(run, schedule, showsd = FALSE, step = fold_stepper(run), 
   history
 }
 
-# The most rounds in one call to the engine, which sets aside room for their scores.
-longest_step <- 10000
+# The most rounds in one step, which sets aside room for all their scores.
+longest_step <- 10000L
+
+#' A function like those from `run_stepper()` that takes any number of rounds, wherever the run's models are
+#' @param run List from `start_folds()`.
+#' @noRd
+round_stepper <- function(run) {
+  if (!is.null(run$remote)) {
+    return(function(done, rounds) run$remote$scores[, , done + seq_len(rounds), drop = FALSE])
+  }
+  step <- run_stepper(run)
+  calls_r <- !is.null(c(run$objective, if (length(run$plans[[1L]]$evaluations) > 0L) run$r_metric))
+  stride <- if (calls_r) 1L else longest_step
+  function(done, rounds) {
+    if (rounds <= stride) {
+      return(step(done, rounds))
+    }
+    starts <- seq.int(0L, rounds - 1L, stride)
+    join_rounds(lapply(starts, function(start) step(done + start, min(stride, rounds - start))), rounds)
+  }
+}
+
+#' @param parts List of arrays of scores by fit by round.
+#' @param rounds Whole number: the rounds of them all.
+#' @noRd
+join_rounds <- function(parts, rounds) array(unlist(parts), c(dim(parts[[1L]])[1:2], rounds), dimnames(parts[[1L]]))
 
 #' The scores to stop on: the schedule's `metric_name`, `stop_on` or `last_scores`, or else the last
 #' @inheritParams run_rounds
@@ -112,16 +136,21 @@ last_round <- function(schedule, best) {
 #' @noRd
 update_best <- function(best, scores, done, schedule) {
   sign <- if (schedule$maximize) 1 else -1
-  best <- best %||% list(column = watched_scores(schedule, scores), round = 0L, score = -sign * Inf)
-  watched <- unname(scores[, best$column, drop = FALSE])
-  if (anyNA(watched)) fail("The metric {colnames(scores)[best$column[1L]]} is undefined for these predictions.")
+  columns <- best$column %||% watched_scores(schedule, scores)
+  watched <- unname(scores[, columns, drop = FALSE])
+  if (anyNA(watched)) fail("The metric {colnames(scores)[columns[1L]]} is undefined for these predictions.")
+  best <- best %||% list(column = columns, round = rep(1L, length(columns)), score = watched[1L, ])
+  round <- best$round
+  top <- sign * best$score
+  patience <- schedule$patience
   for (row in seq_len(nrow(watched))) {
     # Only a strict improvement counts, and none after a score's own patience has run out.
-    improved <- sign * watched[row, ] > sign * best$score & done + row - best$round <= schedule$patience
-    better <- improved | best$round == 0L
-    best$round <- ifelse(better, done + row, best$round)
-    best$score <- ifelse(better, watched[row, ], best$score)
+    score <- sign * watched[row, ]
+    better <- score > top & done + row - round <= patience
+    round[better] <- done + row
+    top[better] <- score[better]
   }
+  best[c("round", "score")] <- list(round, sign * top)
   if (!is.null(schedule$retire)) schedule$retire(done + nrow(watched) - best$round >= schedule$patience)
   best
 }
@@ -130,10 +159,15 @@ update_best <- function(best, scores, done, schedule) {
 #' @param scores Array of scores by fold by round.
 #' @noRd
 summarise_folds <- function(scores) {
+  size <- dim(scores)
+  if (size[2L] == 1L) {
+    mean <- matrix(scores, size[3L], byrow = TRUE, dimnames = list(NULL, dimnames(scores)[[1L]]))
+    return(list(mean = mean, std = mean * NaN))
+  }
   by_round <- aperm(scores, c(3L, 1L, 2L))
   mean <- rowMeans(by_round, dims = 2L)
   squares <- rowSums((by_round - as.vector(mean))^2, dims = 2L)
-  list(mean = mean, std = sqrt(squares / (dim(scores)[2L] - 1L)))
+  list(mean = mean, std = sqrt(squares / (size[2L] - 1L)))
 }
 
 #' @param labels Character vector such as "test-auc".
@@ -155,8 +189,8 @@ evaluation_log <- function(history, with_std, offset = 0L) {
     scores <- cbind(scores, history$std)[, order(rep(seq_along(names), 2L)), drop = FALSE]
     names <- paste0(rep(names, each = 2L), c("_mean", "_std"))
   }
-  colnames(scores) <- names
-  data.table::data.table(iter = offset + seq_len(history$niter), scores)
+  columns <- lapply(stats::setNames(seq_along(names), names), function(column) unname(scores[, column]))
+  data.table::setDT(c(list(iter = offset + seq_len(history$niter)), columns))[]
 }
 
 #' The best round under the names of both xgboost releases

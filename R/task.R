@@ -156,6 +156,30 @@ complete_plans <- function(plans, params) {
   }, plans, seq_along(plans))
 }
 
+#' The `base_score` and `nodes` of one of a run's models
+#' @inheritParams round_stepper
+#' @param fit Whole number: which one.
+#' @noRd
+run_trees <- function(run, fit) {
+  if (is.null(run$remote)) with_engine(trainer_trees(run$trainer, fit)) else run$remote$trees[[fit]]
+}
+
+#' Spare some of a run's models the later rounds; workers are not worth a round trip for that
+#' @inheritParams round_stepper
+#' @param fits Integer vector: which models.
+#' @noRd
+retire_fits <- function(run, fits) {
+  if (is.null(run$remote)) for (fit in fits) trainer_retire(run$trainer, fit)
+}
+
+#' Free the engine's memory
+#' @param run List from `start_run()` or `start_folds()`, or `NULL`.
+#' @noRd
+end_run <- function(run) {
+  trainer <- run$trainer %||% run$remote$desk$run$trainer
+  if (!is.null(trainer)) trainer_free(trainer)
+}
+
 #' One of a run's models, as a booster stores it
 #' @param run List from `start_run()`.
 #' @param fit Whole number: which one.

@@ -28,18 +28,8 @@ spread_run <- function(task, data, plans, crew, with_trees = FALSE) {
   c(task, list(datasets = list(data = data), plans = plans, remote = remote))
 }
 
-#' A function like those from `run_stepper()`, wherever the run's models are
-#' @param run List from `start_folds()`.
-#' @noRd
-fold_stepper <- function(run) {
-  if (is.null(run$remote)) {
-    return(run_stepper(run))
-  }
-  function(done, rounds) run$remote$scores[, , done + seq_len(rounds), drop = FALSE]
-}
-
 #' See that the workers have done some rounds
-#' @inheritParams fold_stepper
+#' @inheritParams round_stepper
 #' @param needed,most Whole numbers: the rounds that the loop is sure to take, and the most that it may.
 #' @noRd
 reach_round <- function(run, needed, most) {
@@ -48,7 +38,7 @@ reach_round <- function(run, needed, most) {
     return(invisible())
   }
   # Running ahead saves round trips, each of which costs a new process all the earlier rounds.
-  ahead <- min(most, floor(needed * if (remote$crew$lasting) 1.25 else 4))
+  ahead <- as.integer(min(most, needed * if (remote$crew$lasting) 1.25 else 4))
   if (remote$eager && ahead > needed) {
     tryCatch(fetch_rounds(run, ahead), error = function(error) {
       if (remote$crew$busy) stop(error)
@@ -56,11 +46,11 @@ reach_round <- function(run, needed, most) {
       remote$eager <- FALSE
     })
   }
-  while (remote$done < needed) fetch_rounds(run, needed)
+  while (remote$done < needed) fetch_rounds(run, as.integer(needed))
 }
 
 #' Add later rounds to those that have come in, or else move the models to this process
-#' @inheritParams fold_stepper
+#' @inheritParams round_stepper
 #' @param last Whole number: the last round to do.
 #' @noRd
 fetch_rounds <- function(run, last) {
@@ -77,22 +67,14 @@ fetch_rounds <- function(run, last) {
     return(invisible())
   }
   labels <- rownames(replies[[1L]]$scores)
-  scores <- array(0, c(length(labels), length(run$plans), last - remote$done))
+  scores <- array(0, c(length(labels), length(run$plans), last - remote$done), list(labels, NULL, NULL))
   for (i in seq_along(replies)) {
     if (!identical(rownames(replies[[i]]$scores), labels)) fail("{.arg {run$r_metric$arg}} changed its name.")
     scores[, remote$shares[[i]], ] <- replies[[i]]$scores
   }
-  remote$scores <- join_rounds(list(remote$scores, scores), labels, length(run$plans), last)
+  remote$scores <- join_rounds(c(if (remote$done > 0L) list(remote$scores), list(scores)), last)
   remote$trees[unlist(remote$shares)] <- unlist(lapply(replies, `[[`, "trees"), recursive = FALSE)
   remote$done <- last
-}
-
-#' @param parts List of arrays of scores by fit by round.
-#' @param labels Character vector that names the scores.
-#' @param fits,rounds Whole numbers.
-#' @noRd
-join_rounds <- function(parts, labels, fits, rounds) {
-  array(unlist(parts), c(length(labels), fits, rounds), list(labels, NULL, NULL))
 }
 
 #' A worker's `scores` for some rounds, and its `trees` so far
@@ -104,34 +86,16 @@ boost_share <- function(desk, done, last, with_trees) {
   if (!isTRUE(desk$at <= done)) {
     end_run(desk$run)
     desk$run <- start_trainer(desk$task, list(data = desk$data), desk$plans)
-    desk$step <- run_stepper(desk$run)
+    desk$step <- round_stepper(desk$run)
     desk$at <- 0L
   }
   at <- desk$at
   # A trainer that fails part of the way is of no more use.
   desk$at <- NA
-  stride <- if (is.null(c(desk$task$objective, desk$task$r_metric))) longest_step else 1L
-  parts <- lapply(seq(at, last - 1L, stride), function(round) desk$step(round, min(stride, last - round)))
+  scores <- desk$step(at, last - at)
   desk$at <- last
-  scores <- join_rounds(parts, rownames(parts[[1L]]), length(desk$plans), last - at)
   list(
     scores = scores[, , (done - at + 1L):(last - at), drop = FALSE],
     trees = if (with_trees) lapply(seq_along(desk$plans), run_trees, run = desk$run)
   )
-}
-
-#' The `base_score` and `nodes` of one of a run's models
-#' @inheritParams fold_stepper
-#' @param fit Whole number: which one.
-#' @noRd
-run_trees <- function(run, fit) {
-  if (is.null(run$remote)) with_engine(trainer_trees(run$trainer, fit)) else run$remote$trees[[fit]]
-}
-
-#' Free the engine's memory
-#' @param run List from `start_run()` or `start_folds()`, or `NULL`.
-#' @noRd
-end_run <- function(run) {
-  trainer <- run$trainer %||% run$remote$desk$run$trainer
-  if (!is.null(trainer)) trainer_free(trainer)
 }

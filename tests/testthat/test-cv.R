@@ -117,3 +117,17 @@ test_that("bad folds are refused before training", {
     "\"odd\" is NaN in round 1 on the held-out rows of fold 2"
   )
 })
+
+test_that("rows of a grid that differ only in their rounds score as they would alone", {
+  data <- sample_data()
+  dtrain <- xgb.DMatrix(data$x, label = data$binary)
+  params <- c(logistic, seed = 1, subsample = 0.8)
+  grid <- expand.grid(nrounds = c(40, 2, 9), eta = c(0.1, 0.5))[-1, ]
+  for (patience in list(NULL, 3)) {
+    search <- function(rows) {
+      scores <- cv_grid(grid[rows, ], params, dtrain, nfold = 3, metrics = "auc", early_stopping_rounds = patience)
+      as.matrix(scores, rownames.force = FALSE)
+    }
+    expect_identical(search(1:5), do.call(rbind, lapply(1:5, search)))
+  }
+})
