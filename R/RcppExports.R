@@ -37,8 +37,12 @@ realised_profits <- function(outcome, cells) {
     .Call(`_costboost_realised_profits`, outcome, cells)
 }
 
-score_blocks <- function(score, value, monotone) {
-    .Call(`_costboost_score_blocks`, score, value, monotone)
+monotone_blocks <- function(score, value, resources) {
+    .Call(`_costboost_monotone_blocks`, score, value, resources)
+}
+
+threshold_curve <- function(prob, realised, sides, resources) {
+    .Call(`_costboost_threshold_curve`, prob, realised, sides, resources)
 }
 
 logistic_line <- function(logit, target) {

@@ -82,7 +82,7 @@ fit_curve <- function(prob, hit, method) {
   if (method == "logistic") {
     return(list(line = with_engine(logistic_line(safe_logit(prob), target))))
   }
-  blocks <- with_engine(score_blocks(prob, target, TRUE))
+  blocks <- with_engine(monotone_blocks(prob, target, engine_resources()))
   list(x = blocks$score, y = blocks$total / blocks$rows)
 }
 

@@ -40,6 +40,12 @@ predict.costboost_booster <- function(object, newdata, missing = NA, outputmargi
                                       iterationrange = NULL, strict_shape = FALSE,
                                       avoid_transpose = FALSE, validate_features = FALSE,
                                       base_margin = NULL, ..., ntreelimit = NULL, reshape = NULL) {
+  layout <- if (nargs() == 2L && is.matrix(newdata) && !is.object(newdata)) {
+    list(object, typeof(newdata), dim(newdata), dimnames(newdata)[[2L]])
+  }
+  if (identical(layout, the$last_row$layout) && !is.null(layout)) {
+    return(the$last_row$predict(newdata))
+  }
   check_no_dots(...)
   compiled <- compiled_model(object)
   features <- new_features(newdata, object$schema, missing)
@@ -54,10 +60,38 @@ predict.costboost_booster <- function(object, newdata, missing = NA, outputmargi
       return(if (check_flag(avoid_transpose, "avoid_transpose")) aperm(values) else values)
     }
   }
-  transformed <- !check_flag(outputmargin, "outputmargin") && transforms(object$model$objective)
-  values <- with_engine(model_predict(compiled, query, transformed))
-  values <- shape_predictions(values, outputs, transformed && object$model$objective == "multi:softmax")
-  lay_out_predictions(values, row_names(newdata), strict_shape, avoid_transpose, reshape)
+  score <- scorer(object, compiled, query, check_flag(outputmargin, "outputmargin"))
+  if (!is.null(layout) && features$rows == 1L) remember_layout(layout, score)
+  lay_out_predictions(score(features$values), row_names(newdata), strict_shape, avoid_transpose, reshape)
+}
+
+#' A function that scores features laid out like the query's
+#' @param object A booster.
+#' @param compiled Pointer from `compiled_model()`.
+#' @param query List from `new_query()`.
+#' @param margins Flag: leave margins as they are?
+#' @noRd
+scorer <- function(object, compiled, query, margins) {
+  transformed <- !margins && transforms(object$model$objective)
+  outputs <- length(object$model$base_score)
+  as_class <- transformed && object$model$objective == "multi:softmax"
+  function(values) {
+    query$features$values <- values
+    shape_predictions(with_engine(model_predict(compiled, query, transformed)), outputs, as_class)
+  }
+}
+
+#' Keep what the checks found for one row of a matrix, since they take longer than scoring the next such row
+#' @param layout List of all that the checks looked at.
+#' @param score Function from `scorer()`.
+#' @noRd
+remember_layout <- function(layout, score) {
+  force(score)
+  the$last_row <- list(layout = layout, predict = function(row) {
+    values <- score(row)
+    name <- dimnames(row)[[1L]]
+    if (is.null(name) && !is.matrix(values)) values else lay_out_predictions(values, name, FALSE, FALSE, NULL)
+  })
 }
 
 #' What the engine needs to score some rows

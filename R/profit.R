@@ -140,12 +140,7 @@ profit_curve <- function(prob, label, payoff, data = NULL) {
 #' @param sides Integer vector from `threshold_actions()`.
 #' @noRd
 sweep_thresholds <- function(prob, realised, sides) {
-  above <- realised[, sides[2L]]
-  blocks <- with_engine(score_blocks(prob, realised[, sides[1L]] - above, FALSE))
-  list(
-    threshold = c(blocks$score, Inf), profit = sum(above) + cumsum(c(0, blocks$total)),
-    share = (length(prob) - cumsum(c(0, blocks$rows))) / length(prob)
-  )
+  with_engine(threshold_curve(prob, realised, sides, engine_resources()))
 }
 
 #' What a plot must know to label a curve over thresholds

@@ -33,11 +33,29 @@ figure <- function(x) if (length(x) == 0L) "" else format(signif(x, 3L), scienti
 versus <- function(name, seconds, against = c("xgboost", "LightGBM", "CatBoost")) {
   packages <- c("xgboost", "LightGBM", "CatBoost")
   best <- tapply(seconds, factor(sub(",.*", "", names(seconds)), packages), min)
-  ratio <- min(best[against], na.rm = TRUE) / seconds[["costboost"]]
-  message(name, ": ", toString(paste(names(seconds), vapply(seconds, figure, ""))), "; ", figure(ratio), "x")
+  ratios <- min(best[against], na.rm = TRUE) / seconds[startsWith(names(seconds), "costboost")]
+  message(name, ": ", toString(paste(names(seconds), vapply(seconds, figure, ""))), "; ", figure(ratios[[1L]]), "x")
+  names(ratios) <- sub("costboost", "Ratio", names(ratios))
   cells <- lapply(best, function(time) figure(time[!is.na(time)]))
-  table_row(Work = name, costboost = figure(seconds[["costboost"]]), cells, Ratio = sprintf("**%.1fx**", ratio))
+  table_row(Work = name, costboost = figure(seconds[["costboost"]]), cells, as.list(ratios))
 }
+
+# Rows from versus(), without the peers that never ran, and the geometric mean of their ratios.
+print_ratios <- function(title, rows, summarise = TRUE) {
+  table <- Filter(function(column) any(nzchar(column)), do.call(rbind, rows))
+  print_table(title, list(rapply(table, function(ratio) sprintf("%.1fx", ratio), "numeric", how = "replace")))
+  if (summarise) cat(sprintf("\nGeometric mean: %.2fx\n", exp(mean(log(table$Ratio)))))
+}
+
+# Races each job, a list of contestants, against its fastest peer.
+print_races <- function(title, jobs) {
+  jobs <- chosen(jobs)
+  if (length(jobs) == 0L) return()
+  print_ratios(title, Map(function(name, job) versus(name, race(job)$seconds), names(jobs), jobs), summarise = FALSE)
+}
+
+# The contestants that make the very same calls: job(namespace) in costboost and in xgboost.
+in_both <- function(job) sapply(c("costboost", "xgboost"), function(name) function() job(asNamespace(name)))
 
 print_table <- function(title, rows) {
   table <- do.call(rbind, rows)

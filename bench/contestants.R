@@ -49,7 +49,7 @@ like_lightgbm <- function(...) {
     categorical <- if (is.data.frame(data$x)) names(Filter(is.factor, data$x))
     dtrain <- lightgbm::lgb.Dataset(as_codes(data$x), params, label = data$y, categorical_feature = categorical)
     model <- lightgbm::lgb.train(params, dtrain, work$rounds, verbose = -1L)
-    function(x, ...) predict(model, as_codes(x), ..., params = list(num_threads = threads))
+    function(x) predict(model, as_codes(x))
   }
 }
 

@@ -1,41 +1,65 @@
-# Five-fold cross-validation of 250 rounds, beside xgboost's and LightGBM's.
+# Cross-validation, grids and the exact method, beside the peers.
 source("bench/common.R")
 source("bench/workloads.R")
 source("bench/contestants.R")
+source("tests/testthat/helper-reference.R")
 
-data <- workload(mixed, 3e4, 40L, 4L, 250L)$make()$train
-params <- list(objective = "binary:logistic", eta = 0.03, max_depth = 4L, subsample = 0.75, nthread = threads)
+work <- workload(customers, 3e4, 4L, 250L, subsample = 0.75)
+work$eta <- 0.03
+data <- work$make()$train
+small <- list(x = data$x[1:3000, ], y = data$y[1:3000])
+grid <- expand.grid(eta = c(0.03, 0.1), depth = c(3L, 5L))
+grid_works <- Map(function(eta, depth) modifyList(work, list(eta = eta, depth = depth, rounds = 100L)), grid$eta, grid$depth)
 
-plain_cv <- function(package) {
-  function() {
-    dtrain <- getExportedValue(package, "xgb.DMatrix")(data$x, label = data$y, nthread = threads)
-    getExportedValue(package, "xgb.cv")(params, dtrain, 250L, nfold = 5L, verbose = FALSE)
+as_dmatrix <- function(xgb, data) xgb$xgb.DMatrix(data$x, label = data$y, nthread = threads)
+
+# Five folds for each of `works`, by every package's own function.
+cv_jobs <- function(data, works) {
+  lightgbm_cv <- function(...) {
+    mode <- list(...)
+    function() {
+      dtrain <- lightgbm::lgb.Dataset(data$x, lightgbm_params(work), label = data$y)
+      for (one in works) lightgbm::lgb.cv(c(mode, lightgbm_params(one)), dtrain, one$rounds, nfold = 5L, verbose = -1L)
+    }
   }
+  plain <- in_both(function(xgb) {
+    dtrain <- as_dmatrix(xgb, data)
+    for (one in works) xgb$xgb.cv(xgboost_params(one), dtrain, one$rounds, nfold = 5L, verbose = FALSE)
+  })
+  c(plain, "LightGBM" = lightgbm_cv(), "LightGBM, quantised" = lightgbm_cv(use_quantized_grad = TRUE))
 }
 
-lightgbm_cv <- function() {
-  settings <- c(lightgbm_params(list(depth = 4L, eta = 0.03)), bagging_fraction = 0.75, bagging_freq = 1L)
-  dtrain <- lightgbm::lgb.Dataset(data$x, label = data$y, params = settings)
-  lightgbm::lgb.cv(settings, dtrain, 250L, nfold = 5L, verbose = -1L)
-}
+instead <- function(jobs, job) replace(jobs, "costboost", list(job))
+shared <- function(params) params[setdiff(names(params), c("eta", "max_depth"))]
+pay <- costboost::payoff(tn = 3, fn = -2)
 
-sweep <- function() {
-  dtrain <- costboost::xgb.DMatrix(data$x, label = data$y)
-  # No early stopping, so that it too runs all 250 rounds.
-  costboost::cv_threshold(
-    params, dtrain, costboost::payoff(tn = 3, fn = -2), 250L,
-    nfold = 5L, thresholds = 10:69 / 100, early_stopping_rounds = NULL
-  )
-}
+titanic <- in_both(function(xgb) {
+  mapply(titanic_correct, titanic_grid$eta, titanic_grid$min_child_weight, environmentName(xgb))
+})
 
-seconds <- race(list(
-  "costboost `cv_threshold()`, 60 thresholds" = sweep,
-  "costboost `xgb.cv()`" = plain_cv("costboost"),
-  "xgboost `xgb.cv()`" = plain_cv("xgboost"),
-  "LightGBM `lgb.cv()`" = lightgbm_cv
-))$seconds
-
-print_table("30,000 x 40, five folds, 250 rounds", list(table_row(
-  Call = names(seconds), Seconds = sprintf("%.2f", seconds),
-  "Against xgboost" = sprintf("%.1fx", seconds[["xgboost `xgb.cv()`"]] / seconds)
-)))
+print_races("Seconds", list(
+  "`xgb.cv()`, 30,000 x 40, 250 rounds" = cv_jobs(data, list(work)),
+  "`xgb.cv()`, 3,000 x 40" = cv_jobs(small, list(work)),
+  "`cv_grid()`, four points of 100 rounds" = instead(cv_jobs(data, grid_works), function() {
+    points <- setNames(grid, c("eta", "max_depth"))
+    costboost::cv_grid(points, shared(xgboost_params(work)), as_dmatrix(asNamespace("costboost"), data), 100L, verbose = FALSE)
+  }),
+  "`cv_threshold()`, 60 thresholds, against one plain run" = instead(cv_jobs(data, list(work)), function() {
+    # No early stopping, so that it too runs all the rounds.
+    costboost::cv_threshold(
+      xgboost_params(work), as_dmatrix(asNamespace("costboost"), data), pay, work$rounds,
+      nfold = 5L, thresholds = 10:69 / 100, early_stopping_rounds = NULL
+    )
+  }),
+  "Exact, 50,000 x 40, 20 rounds" = local({
+    exact <- workload(numeric_draw(continuous, 40L), 5e4, 6L, 20L)
+    rows <- exact$make()$train
+    in_both(function(xgb) xgb$xgb.train(modifyList(xgboost_params(exact), list(tree_method = "exact", max_bin = NULL)), as_dmatrix(xgb, rows), 20L))
+  }),
+  "Exact, the 100 Titanic fits, one by one" = titanic,
+  "Exact, the same by `cv_grid()`" = instead(titanic, function() {
+    people <- costboost::xgb.DMatrix(costboost::passengers[1:6], label = costboost::passengers$survived)
+    params <- list(objective = "binary:logistic", tree_method = "exact", base_score = 0.5)
+    costboost::cv_grid(titanic_grid, params, people, 100L, holdout = costboost::passengers$test, metrics = "error", verbose = FALSE)
+  })
+))

@@ -1,44 +1,76 @@
-# The other calls that costboost shares with xgboost, timed in both.
+# The other calls that users make, beside the peers where those have them.
 source("bench/common.R")
 source("bench/workloads.R")
-preload("costboost", "xgboost", "Matrix")
+source("bench/contestants.R")
 
-data <- workload(continuous, 5e4, 40L, 6L, 0L)$make()
+work <- workload(numeric_draw(continuous, 40L), 5e4, 6L, 200L)
+data <- lapply(work$make(), function(part) list(x = `colnames<-`(part$x, paste0("x", 1:40)), y = part$y))
 x <- data$train$x
-factors <- as.data.frame(lapply(1:10, function(j) factor(sample(100L, 5e4, TRUE))), col.names = letters[1:10])
-one_hot <- Matrix::sparse.model.matrix(~ . - 1, factors)
+frame <- data.frame(x, y = factor(data$train$y))
+watched <- list(x = data$test$x[1:20000, ], y = data$test$y[1:20000])
 
-jobs <- function(package) {
-  xgb <- asNamespace(package)
-  train <- function(features, rounds, ..., label = data$train$y[seq_len(nrow(features))]) {
-    params <- modifyList(list(objective = "binary:logistic", eta = 0.1, nthread = 2L), list(...))
-    xgb$xgb.train(params, xgb$xgb.DMatrix(features, label = label, nthread = 2L), rounds)
-  }
-  model <- train(x, 200L)
-  bytes <- xgb$xgb.save.raw(model)
-  classes <- findInterval(signal(x), quantile(signal(x), 1:9 / 10))
-  list(
-    "Train on 600 x 40, 100 rounds" = function() train(x[1:600, ], 100L),
-    "Exact, 50,000 x 40, 20 rounds" = function() train(x, 20L, tree_method = "exact"),
-    "Lossguide, 63 leaves, 50 rounds" = function() {
-      train(x, 50L, grow_policy = "lossguide", max_leaves = 63L, max_depth = 0L)
-    },
-    "Ten classes, 10 rounds" = function() train(x, 10L, objective = "multi:softprob", num_class = 10L, label = classes),
-    "Ten factors of 100 levels, 100 rounds" = function() train(factors, 100L),
-    "The same, one-hot and sparse" = function() train(one_hot, 100L),
-    "Predict 200,000 rows" = function() predict(model, data$test$x),
-    "Predict one row, 1,000 times" = function() for (i in 1:1000) predict(model, x[i, , drop = FALSE]),
-    "SHAP values, 5,000 rows" = function() predict(model, x[1:5000, ], predcontrib = TRUE),
-    "Interactions, 200 rows" = function() predict(model, x[1:200, ], predinteraction = TRUE),
-    "Save" = function() xgb$xgb.save.raw(model),
-    "Load" = function() xgb$xgb.load.raw(bytes)
-  )
+train <- function(xgb, ..., watch = FALSE, metric = NULL) {
+  sets <- lapply(list(data$train, test = watched)[c(TRUE, watch)], function(set) {
+    xgb$xgb.DMatrix(set$x, label = set$y, nthread = threads)
+  })
+  xgb$xgb.train(c(xgboost_params(work), eval_metric = metric), sets[[1L]], 100L, evals = sets[-1L], verbose = 0L, ...)
 }
 
-ours <- jobs("costboost")
-rows <- Map(function(name, ours, theirs) {
-  seconds <- race(list(costboost = ours, xgboost = theirs))$seconds
-  ratio <- signif(seconds[["xgboost"]] / seconds[["costboost"]], 2L)
-  table_row(Work = name, t(setNames(sprintf("%.3f", seconds), names(seconds))), Ratio = paste0(ratio, "x"))
-}, names(ours), ours, jobs("xgboost"))
-print_table("Seconds", rows)
+lightgbm_watching <- function(metric, eval = NULL) {
+  list(LightGBM = function() {
+    params <- c(lightgbm_params(work), metric = metric, use_quantized_grad = TRUE)
+    dtrain <- lightgbm::lgb.Dataset(x, params, label = data$train$y)
+    valid <- lightgbm::lgb.Dataset.create.valid(dtrain, watched$x, label = watched$y)
+    lightgbm::lgb.train(params, dtrain, 100L, list(test = valid), eval = eval, verbose = -1L)
+  })
+}
+
+mistakes <- function(preds) mean((preds > 0.5) != watched$y)
+from_frame <- in_both(function(xgb) {
+  xgb$xgboost(frame[1:40], frame$y, nrounds = 100L, learning_rate = work$eta, nthreads = threads)
+})
+
+models <- lapply(c(ours[1L], peers[c("xgboost", "LightGBM")]), function(fit) fit(data$train, work))
+with_models <- function(job) lapply(models, function(model) function() job(model))
+rows <- lapply(1:200, function(i) x[i, , drop = FALSE])
+boosters <- lapply(in_both(train), function(job) job())
+file_jobs <- function(format) {
+  bytes <- Map(function(name, model) asNamespace(name)$xgb.save.raw(model, format), names(boosters), boosters)
+  jobs <- list(
+    in_both(function(xgb) xgb$xgb.save.raw(boosters[[environmentName(xgb)]], format)),
+    in_both(function(xgb) xgb$xgb.load.raw(bytes[[environmentName(xgb)]]))
+  )
+  setNames(jobs, paste(c("Save as", "Load from"), format))
+}
+
+print_races("Seconds", c(list(
+  "`xgboost()` on a data frame" = from_frame,
+  "Watching AUC" = c(in_both(function(xgb) train(xgb, watch = TRUE, metric = "auc")), lightgbm_watching("auc")),
+  "Watching an R `feval`" = c(
+    in_both(function(xgb) {
+      # xgboost hands over margins, which take as long to count.
+      train(xgb, watch = TRUE, custom_metric = function(preds, set) list(metric = "wrong", value = mistakes(preds)))
+    }),
+    lightgbm_watching("None", function(preds, set) list(name = "wrong", value = mistakes(preds), higher_better = FALSE))
+  ),
+  "Predict one row, 200 times" = with_models(function(model) for (row in rows) model(row)),
+  "SHAP values, 3,000 rows" = with_models(function(model) model(x[1:3000, ], predcontrib = TRUE))[1:2],
+  "Interactions, 50 rows" = with_models(function(model) model(x[1:50, ], predinteraction = TRUE))[1:2]
+), file_jobs("ubj"), file_jobs("json")))
+
+set.seed(1)
+prob <- runif(1e7)
+label <- rbinom(1e7, 1L, prob)
+pay <- costboost::payoff_table(coupon = c("0" = 3, "1" = -10), nothing = c("0" = 0, "1" = 0))
+own <- chosen(list(
+  "`costboost()` with a formula, 50,000 x 40" = function() costboost::costboost(y ~ ., frame, pay),
+  "`costboost()` with a formula, 600 x 40" = function() costboost::costboost(y ~ ., frame[1:600, ], pay),
+  "`decide()`, 10M rows" = function() costboost::decide(prob, pay),
+  "The same with a capacity" = function() costboost::decide(prob, pay, capacity = c(coupon = 1e6)),
+  "`profit_curve()`, 10M rows" = function() costboost::profit_curve(prob, label, pay),
+  "For scale, `order()` of those rows" = function() order(prob)
+))
+if (length(own) > 0L) {
+  seconds <- race(own)$seconds
+  print_table("Calls that no peer has", list(table_row(Work = names(own), Seconds = vapply(seconds, figure, ""))))
+}

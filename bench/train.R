@@ -1,4 +1,4 @@
-# Matrix to model, beside every peer. The real files join in when DATA is set.
+# Matrix to model, and then batch prediction, beside every peer. The real files join in when DATA is set.
 source("bench/common.R")
 source("bench/workloads.R")
 source("bench/contestants.R")
@@ -24,19 +24,17 @@ losses <- list(
 workloads <- chosen(workloads)
 results <- Map(function(name, work) {
   data <- work$make()
-  # CatBoost's R package takes no sparse matrix.
-  contestants <- c(ours, peers[names(peers) != "CatBoost" | !isS4(data$train$x)])
-  result <- race(lapply(contestants, function(train) function() train(data$train, work)))
-  seconds <- result$seconds
-  loss <- vapply(result$values[c("costboost", "xgboost")], function(model) {
-    losses[[work$outcome]](model(data$test$x), data$test$y)
-  }, 0)
-  ratios <- min(seconds[setdiff(names(seconds), names(ours))]) / seconds[names(ours)]
-  row <- versus(name, seconds)
-  if (length(ours) > 1L) row[["Ratio, AVX2"]] <- sprintf("%.1fx", ratios[[2L]])
+  # These two take no sparse matrix by columns.
+  dense_only <- names(peers) %in% c("CatBoost", "xgboost, QuantileDMatrix")
+  contestants <- c(ours, peers[!dense_only | !isS4(data$train$x)])
+  trained <- race(lapply(contestants, function(train) function() train(data$train, work)))
+  models <- trained$values[!grepl("Quantile|quantised", names(contestants))]
+  predicted <- race(lapply(models, function(model) function() model(data$test$x)))
+  loss <- vapply(predicted$values[c("costboost", "xgboost")], losses[[work$outcome]], 0, data$test$y)
+  row <- versus(name, trained$seconds)
   row[["Loss against xgboost"]] <- sprintf("%+.2f%%", 100 * (loss[[1L]] / loss[[2L]] - 1))
-  list(row = row, ratio = ratios[[1L]])
+  list(training = row, prediction = versus(name, predicted$seconds, c("xgboost", "LightGBM")))
 }, names(workloads), workloads)
 
-print_table("Seconds from matrix to model", lapply(results, `[[`, "row"))
-cat(sprintf("\nGeometric mean: %.2fx\n", exp(mean(log(vapply(results, `[[`, 0, "ratio"))))))
+print_ratios("Seconds from matrix to model", lapply(results, `[[`, "training"))
+print_ratios("Seconds to predict the held-out rows", lapply(results, `[[`, "prediction"))

@@ -106,15 +106,28 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// score_blocks
-Rcpp::List score_blocks(const Rcpp::NumericVector& score, const Rcpp::NumericVector& value, bool monotone);
-RcppExport SEXP _costboost_score_blocks(SEXP scoreSEXP, SEXP valueSEXP, SEXP monotoneSEXP) {
+// monotone_blocks
+Rcpp::List monotone_blocks(const Rcpp::NumericVector& score, const Rcpp::NumericVector& value, const Rcpp::List& resources);
+RcppExport SEXP _costboost_monotone_blocks(SEXP scoreSEXP, SEXP valueSEXP, SEXP resourcesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type score(scoreSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type value(valueSEXP);
-    Rcpp::traits::input_parameter< bool >::type monotone(monotoneSEXP);
-    rcpp_result_gen = Rcpp::wrap(score_blocks(score, value, monotone));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type resources(resourcesSEXP);
+    rcpp_result_gen = Rcpp::wrap(monotone_blocks(score, value, resources));
+    return rcpp_result_gen;
+END_RCPP
+}
+// threshold_curve
+Rcpp::List threshold_curve(const Rcpp::NumericVector& prob, const Rcpp::NumericMatrix& realised, const std::vector<int>& sides, const Rcpp::List& resources);
+RcppExport SEXP _costboost_threshold_curve(SEXP probSEXP, SEXP realisedSEXP, SEXP sidesSEXP, SEXP resourcesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type prob(probSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type realised(realisedSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type sides(sidesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type resources(resourcesSEXP);
+    rcpp_result_gen = Rcpp::wrap(threshold_curve(prob, realised, sides, resources));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -265,7 +278,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_costboost_best_actions", (DL_FUNC) &_costboost_best_actions, 4},
     {"_costboost_expected_profits", (DL_FUNC) &_costboost_expected_profits, 2},
     {"_costboost_realised_profits", (DL_FUNC) &_costboost_realised_profits, 2},
-    {"_costboost_score_blocks", (DL_FUNC) &_costboost_score_blocks, 3},
+    {"_costboost_monotone_blocks", (DL_FUNC) &_costboost_monotone_blocks, 3},
+    {"_costboost_threshold_curve", (DL_FUNC) &_costboost_threshold_curve, 4},
     {"_costboost_logistic_line", (DL_FUNC) &_costboost_logistic_line, 2},
     {"_costboost_model_compile", (DL_FUNC) &_costboost_model_compile, 1},
     {"_costboost_model_predict", (DL_FUNC) &_costboost_model_predict, 3},

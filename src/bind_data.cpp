@@ -151,7 +151,8 @@ std::vector<std::vector<double>> column_cuts(const Rcpp::List& features, SEXP we
   std::vector<std::vector<double>> cuts;
   Entries entries;
   for (std::size_t column = 0; column < table.columns(); ++column) {
-    cuts.push_back(bin_column(table, column, max_bin, row_weights, entries).bins.cuts);
+    cuts.push_back(
+        bin_column(table, column, max_bin, row_weights, Isa::kBaseline, entries).bins.cuts);
   }
   return cuts;
 }

@@ -3,6 +3,8 @@
 
 #include "bind_util.h"
 
+#include <numeric>
+
 #include "core/decide/capacity.h"
 #include "core/decide/ranking.h"
 
@@ -10,6 +12,22 @@ namespace costboost {
 namespace {
 
 constexpr std::size_t kTaskRows = 65536;
+
+Resources resources_for(std::size_t rows, const Rcpp::List& resources) {
+  Resources usable = as_resources(resources);
+  usable.threads = std::min(usable.threads, rows / kTaskRows + 1);
+  return usable;
+}
+
+ScoreBlocks blocks_of(const Rcpp::NumericVector& score, Amounts amounts,
+                      const Rcpp::List& resources) {
+  const auto rows = static_cast<std::size_t>(score.size());
+  ScoreBlocks blocks;
+  with_context(resources_for(rows, resources), [&](Context& context) {
+    blocks = group_by_score(score.begin(), amounts, rows, context);
+  });
+  return blocks;
+}
 
 Probabilities<double> as_probabilities(const Rcpp::NumericVector& prob, const Rcpp::List& cells) {
   // A stored fit may be damaged.
@@ -57,9 +75,7 @@ Rcpp::IntegerVector best_actions(const Rcpp::NumericVector& prob, const Rcpp::Li
   const Probabilities<double> probabilities = as_probabilities(prob, cells);
   const Payoffs payoffs = as_payoffs(cells, probabilities.rows);
   std::vector<Row> actions(probabilities.rows);
-  Resources usable = as_resources(resources);
-  usable.threads = std::min(usable.threads, actions.size() / kTaskRows + 1);
-  with_context(usable, [&](Context& context) {
+  with_context(resources_for(actions.size(), resources), [&](Context& context) {
     context.for_ranges(actions.size(), kTaskRows, [&](Range rows, Context&) {
       for (std::size_t row = rows.begin; row < rows.end; ++row) {
         actions[row] = static_cast<Row>(payoffs.best_action(row, probabilities.of_row(row)));
@@ -92,21 +108,52 @@ Rcpp::NumericMatrix realised_profits(const Rcpp::IntegerVector& outcome, const R
                    });
 }
 
-// The `score`, `total` of `value` and number of `rows` of each block, by ascending score. With
-// `monotone`, blocks are pooled until their mean values rise.
+// The `score`, `total` of `value` and number of `rows` of blocks whose mean values rise with the
+// score.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List score_blocks(const Rcpp::NumericVector& score, const Rcpp::NumericVector& value,
-                        bool monotone) {
+Rcpp::List monotone_blocks(const Rcpp::NumericVector& score, const Rcpp::NumericVector& value,
+                           const Rcpp::List& resources) {
   using namespace costboost;
-  std::vector<ScoreBlock> blocks =
-      group_by_score(score.begin(), value.begin(), static_cast<std::size_t>(score.size()));
-  if (monotone) blocks = pool_violators(blocks);
+  ScoreBlocks blocks = blocks_of(score, {value.begin(), nullptr}, resources);
+  pool_violators(blocks);
   const auto column = [&](double ScoreBlock::*member) {
-    return Rcpp::NumericVector(blocks.begin(), blocks.end(), std::mem_fn(member));
+    return Rcpp::NumericVector(blocks.items.data(), blocks.items.data() + blocks.count,
+                               std::mem_fn(member));
   };
-  return Rcpp::List::create(Rcpp::Named("score") = column(&ScoreBlock::score),
+  return Rcpp::List::create(Rcpp::Named("score") = column(&ScoreBlock::value),
                             Rcpp::Named("total") = column(&ScoreBlock::total),
                             Rcpp::Named("rows") = column(&ScoreBlock::rows));
+}
+
+// The `profit` and `share` at or above each distinct `threshold`, and at Inf. `sides` are the
+// columns of `realised` that rows earn below and above it, counted from one.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List threshold_curve(const Rcpp::NumericVector& prob, const Rcpp::NumericMatrix& realised,
+                           const std::vector<int>& sides, const Rcpp::List& resources) {
+  using namespace costboost;
+  const auto side = [&](std::size_t which) {
+    return realised.begin() + prob.size() * (sides.at(which) - 1);
+  };
+  const ScoreBlocks blocks = blocks_of(prob, {side(0), side(1)}, resources);
+  const auto points = static_cast<R_xlen_t>(blocks.count + 1);
+  Rcpp::NumericVector threshold(Rcpp::no_init(points));
+  Rcpp::NumericVector profit(Rcpp::no_init(points));
+  Rcpp::NumericVector share(Rcpp::no_init(points));
+  // As precise as R's own sums.
+  long double total = std::accumulate(side(1), side(1) + prob.size(), 0.0L);
+  const auto rows = static_cast<double>(prob.size());
+  double above = rows;
+  for (R_xlen_t i = 0; i < points; ++i) {
+    const ScoreBlock block =
+        i + 1 < points ? blocks.items[static_cast<std::size_t>(i)] : ScoreBlock{kInfinity, 0, 0};
+    threshold[i] = block.value;
+    profit[i] = static_cast<double>(total);
+    share[i] = above / rows;
+    total += block.total;
+    above -= block.rows;
+  }
+  return Rcpp::List::create(Rcpp::Named("threshold") = threshold, Rcpp::Named("profit") = profit,
+                            Rcpp::Named("share") = share);
 }
 
 // The intercept and slope of a logistic regression of `target` on `logit`, by damped Newton steps.

@@ -4,7 +4,6 @@
 #include <atomic>
 
 #include "core/base/math.h"
-#include "core/base/sort.h"
 #include "core/data/threshold.h"
 
 namespace costboost {
@@ -23,22 +22,6 @@ TEST_CASE("exp and log agree with the standard library") {
   CHECK(log_error < 3e-7);
   CHECK(std::isfinite(vector_exp(1e30F)));
   CHECK(vector_exp(-1e30F) == 0);
-}
-
-TEST_CASE("the radix sort is a stable sort") {
-  struct Item {
-    double value;
-    std::size_t index;
-  };
-  std::vector<Item> items{{-kInfinity, 0}, {kInfinity, 1}};
-  for (std::size_t i = 2; i < 5000; ++i)
-    items.push_back({std::floor(uniform(Seed(2), i) * 900) / 7 - 60.1, i});
-  std::vector<Item> expected = items;
-  std::stable_sort(expected.begin(), expected.end(),
-                   [](const Item& a, const Item& b) { return a.value < b.value; });
-  sort_by_value(items);
-  CHECK(std::equal(items.begin(), items.end(), expected.begin(),
-                   [](const Item& a, const Item& b) { return a.index == b.index; }));
 }
 
 TEST_CASE("a threshold lies between its values and acts as a float where it can") {
@@ -73,7 +56,7 @@ TEST_CASE("a failure or an interrupt reaches the caller and releases waiting tas
     inner.wait_until([] { return false; });
   };
   const auto fail_last = [&](Context& context) {
-    context.for_each(3, [&](std::size_t i, Context& inner) {
+    context.in_order(3, [&](std::size_t i, Context& inner) {
       if (i == 2) throw Error("failed");
       wait_for_ever(i, inner);
     });
@@ -83,7 +66,7 @@ TEST_CASE("a failure or an interrupt reaches the caller and releases waiting tas
   Resources resources = with_threads(3);
   resources.poll = [] { throw std::domain_error("interrupted"); };
   CHECK_THROWS_AS(
-      with_context(resources, [&](Context& context) { context.for_each(9, wait_for_ever); }),
+      with_context(resources, [&](Context& context) { context.in_order(9, wait_for_ever); }),
       std::domain_error);
 }
 

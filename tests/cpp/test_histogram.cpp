@@ -23,12 +23,13 @@ std::vector<Sums> plain_histogram(const MixedData& data, std::size_t feature, co
   return sums;
 }
 
-void check_histogram(std::size_t columns, std::size_t max_bin, bool narrow, Context& context) {
+void check_histogram(std::size_t columns, std::size_t max_bin, bool narrow, double subsample,
+                     Context& context) {
   constexpr std::size_t kRows = 30000;
   const MixedData data(kRows, columns, 7);
   const BinnedMatrix matrix(data.table(), nullptr, max_bin, context);
   REQUIRE(matrix.bundles().size() < columns / 2);
-  REQUIRE(matrix.panels().front().storage == Storage::kListed);
+  REQUIRE(matrix.panels().back().storage == (columns > 100 ? Storage::kListed : Storage::kWords));
 
   // Gradients near the largest size, nearly all of one sign, come closest to overflowing.
   std::vector<Gradient> gradients(kRows);
@@ -49,7 +50,7 @@ void check_histogram(std::size_t columns, std::size_t max_bin, bool narrow, Cont
   CHECK(rounding <= (narrow ? 0x1p-19 : 0x1p-36));
 
   TreeParams params;
-  params.subsample = 0.9;
+  params.subsample = subsample;
   const Sampler sampler(params, nullptr, columns, Seed(9));
   RowPartition partition(kRows, context);
   NodeRows root;
@@ -62,8 +63,9 @@ void check_histogram(std::size_t columns, std::size_t max_bin, bool narrow, Cont
   in_use[1] = 0;
   HistogramBuilder builder(matrix, context);
   NodeHistogram built = builder.acquire();
-  builder.build({matrix, partition, quantiser, gradients.data(), in_use}, root, built.data(),
-                nullptr, context, [](const Bundle&, std::size_t) {});
+  builder.build({matrix, partition, quantiser, gradients.data(), in_use}, root,
+                quantiser.sum(gradients.data(), drawn.data(), drawn.size()), built.data(), nullptr,
+                context, [](const Bundle&, Context&) {});
 
   for (std::size_t j = 0; j < columns; ++j) {
     const BinnedFeature& feature = matrix.features()[j];
@@ -80,8 +82,11 @@ TEST_CASE("bundled, packed and threaded histograms equal the plain one") {
   for (const std::size_t threads : {1U, 3U}) {
     with_context(with_threads(threads), [](Context& context) {
       for (const bool narrow : {false, true}) {
-        check_histogram(96, 256, narrow, context);
-        check_histogram(24, 700, narrow, context);
+        // The smaller sample stays packed to the end.
+        for (const double subsample : {0.9, 0.25}) {
+          check_histogram(156, 256, narrow, subsample, context);
+          check_histogram(24, 700, narrow, subsample, context);
+        }
       }
     });
   }

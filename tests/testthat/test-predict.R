@@ -97,3 +97,30 @@ test_that("a damaged booster is refused", {
   booster$format <- 99L
   expect_refusal(predict(booster, data$x), "newer costboost")
 })
+
+test_that("rows scored one by one, in small batches and in large ones agree to the bit", {
+  rows <- sample_data(3000, missing = 0.1)
+  sparse <- Matrix::Matrix(replace(rows$x, abs(rows$x) < 0.8, 0), sparse = TRUE)
+  for (features in list(rows$x, rows$frame, sparse)) {
+    params <- list(objective = "multi:softprob", num_class = 3, max_depth = 4)
+    model <- xgb.train(params, xgb.DMatrix(features, label = rows$class), 40)
+    whole <- predict(model, features)
+    expect_identical(predict(model, features[1:30, ]), whole[1:30, ], ignore_attr = TRUE)
+    for (i in 1:3) expect_identical(c(predict(model, features[i, , drop = FALSE])), unname(whole[i, ]))
+  }
+})
+
+test_that("what was checked for one row is not assumed of a different row or model", {
+  rows <- sample_data(200)
+  x <- `rownames<-`(round(rows$x), paste0("r", 1:200))
+  model <- xgb.train(list(), xgb.DMatrix(x, label = rows$number), 10)
+  whole <- predict(model, x)
+  row <- x[2, , drop = FALSE]
+  expect_identical(predict(model, x[1, , drop = FALSE]), whole[1])
+  expect_identical(predict(model, row), whole[2])
+  expect_identical(predict(model, row[, rev(colnames(x)), drop = FALSE]), whole[2])
+  expect_identical(predict(model, row), whole[2])
+  expect_error(predict(model, `mode<-`(row, "character")), "text")
+  model$best_iteration <- 2L
+  expect_identical(predict(model, row), predict(model, x, iterationrange = c(1, 2))[2])
+})

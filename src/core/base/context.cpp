@@ -40,11 +40,12 @@ class Backoff {
 
 }  // namespace
 
-// Tasks are numbered by tickets that only ever grow, so a late thread cannot claim a task of a
-// finished loop, and `task_` stays put while any of its tickets is open.
+// Each worker has a lane of tasks. They are numbered by tickets that only ever grow, so a late
+// thread cannot claim a task of a finished loop, and a lane's task stays put while any of its
+// tickets is open.
 class Team {
  public:
-  explicit Team(const Resources& resources) : resources_(resources) {
+  explicit Team(const Resources& resources) : resources_(resources), lanes_(resources.threads) {
     helpers_.reserve(resources.threads);
     try {
       for (std::size_t worker = 1; worker < resources.threads; ++worker) {
@@ -65,14 +66,21 @@ class Team {
 
   const Resources& resources() const { return resources_; }
 
-  void share(std::size_t count, const Context::Task& task) {
-    task_ = &task;
-    first_ = end_;
-    end_ = first_ + count;
-    Context context(*this, 0, true);
-    while (run_one(context)) {
+  // Deals the tasks out to the first `lanes` workers.
+  void share(std::size_t count, std::size_t lanes, const Context::Task& task) {
+    dealt_ += count;
+    for (std::size_t worker = 0; worker < lanes; ++worker) {
+      Lane& lane = lanes_[worker];
+      const Range tasks = piece(count, lanes, worker);
+      const std::size_t end = lane.end.load(std::memory_order_relaxed);
+      lane.task = &task;
+      lane.skipped = end - tasks.begin;
+      lane.end.store(end + tasks.size(), std::memory_order_release);
     }
-    for (Backoff backoff; done_ != end_; backoff.wait()) {
+    loops_.store(loops_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
+    Context context(*this, 0, true);
+    work(context);
+    for (Backoff backoff; done_ != dealt_; backoff.wait()) {
       guarded([this] { poll(); });
     }
     if (failed_) std::rethrow_exception(error_);
@@ -100,37 +108,53 @@ class Team {
     }
   }
 
-  bool run_one(Context& context) {
-    std::size_t ticket = next_;
-    do {
-      if (ticket >= end_) return false;
-    } while (!next_.compare_exchange_weak(ticket, ticket + 1));
-    guarded([&] {
-      context.checkpoint();
-      (*task_)(ticket - first_, context);
-    });
-    ++done_;
-    return true;
+  // Its own lane first, and then what is left in the others.
+  void work(Context& context) {
+    for (std::size_t step = 0; step < lanes_.size(); ++step) {
+      Lane& lane = lanes_[(context.worker() + step) % lanes_.size()];
+      std::size_t finished = 0;
+      for (std::size_t ticket = lane.next; ticket < lane.end;) {
+        if (!lane.next.compare_exchange_weak(ticket, ticket + 1)) continue;
+        guarded([&] {
+          context.checkpoint();
+          (*lane.task)(ticket - lane.skipped, context);
+        });
+        ++finished;
+        ++ticket;
+      }
+      if (finished > 0) done_ += finished;
+    }
   }
 
   void help(std::size_t worker) {
     Context context(*this, worker, true);
+    std::size_t seen = 0;
     for (Backoff backoff; !closing_; backoff.wait()) {
-      while (run_one(context)) backoff = Backoff();
+      if (loops_ == seen) continue;
+      seen = loops_;
+      work(context);
+      backoff = Backoff();
     }
   }
 
+  // What different threads write lies in different cache lines.
+  struct alignas(kCacheLine) Lane {
+    std::atomic<std::size_t> next{0};
+    std::atomic<std::size_t> end{0};
+    const Context::Task* task = nullptr;
+    std::size_t skipped = 0;  // a ticket less its task's number
+  };
+
   const Resources& resources_;
+  std::vector<Lane> lanes_;
   std::vector<std::thread> helpers_;
-  Clock::time_point next_poll_ = Clock::now() + kPollInterval;
-  const Context::Task* task_ = nullptr;
-  std::size_t first_ = 0;
   std::exception_ptr error_;
-  std::atomic<std::size_t> next_{0};
-  std::atomic<std::size_t> end_{0};
-  std::atomic<std::size_t> done_{0};
   std::atomic<bool> failed_{false};
   std::atomic<bool> closing_{false};
+  alignas(kCacheLine) std::atomic<std::size_t> loops_{0};
+  alignas(kCacheLine) std::atomic<std::size_t> done_{0};
+  alignas(kCacheLine) std::size_t dealt_ = 0;
+  Clock::time_point next_poll_ = Clock::now() + kPollInterval;
 };
 
 Context::Context(Team& team, std::size_t worker, bool inside_task)
@@ -146,7 +170,9 @@ void Context::wait_until(const std::function<bool()>& ready) {
   for (Backoff backoff; !ready(); backoff.wait()) checkpoint();
 }
 
-void Context::share(std::size_t count, const Task& task) { team_->share(count, task); }
+void Context::share(std::size_t count, std::size_t lanes, const Task& task) {
+  team_->share(count, lanes, task);
+}
 
 void with_context(const Resources& resources, const std::function<void(Context&)>& body) {
   Team team(resources);

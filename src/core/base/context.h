@@ -36,19 +36,18 @@ class Context {
   // How many threads a loop started here can use: one inside another loop's task.
   std::size_t threads() const { return inside_task_ ? 1 : workers_; }
 
-  // Runs body(i, context) for i in [0, count). Tasks start in order. The first exception ends the
-  // loop and is rethrown here.
+  // Runs body(i, context) for i in [0, count). The first exception ends the loop and is rethrown
+  // here. Each thread starts on the same share of every loop, so it finds its data in its own
+  // cache; then it helps the others.
   template <class Body>
   void for_each(std::size_t count, const Body& body) {
-    if (threads() > 1 && count > 1) {
-      share(count, std::cref(body));
-      return;
-    }
-    checkpoint();
-    for (std::size_t i = 0; i < count; ++i) {
-      if (i > 0) checkpoint();
-      body(i, *this);
-    }
+    run(count, threads(), body);
+  }
+
+  // The same, but tasks start in order.
+  template <class Body>
+  void in_order(std::size_t count, const Body& body) {
+    run(count, 1, body);
   }
 
   // Runs body(range, context) over [0, count) in ranges of `size`. The ranges do not depend on the
@@ -72,11 +71,24 @@ class Context {
   // Throws if the user has interrupted or another task has failed.
   void checkpoint();
 
-  // Waits for something that an earlier task of the same loop will do.
+  // Waits for something that an earlier task of the same in_order() loop will do.
   void wait_until(const std::function<bool()>& ready);
 
  private:
-  void share(std::size_t count, const Task& task);
+  template <class Body>
+  void run(std::size_t count, std::size_t lanes, const Body& body) {
+    if (threads() > 1 && count > 1) {
+      share(count, lanes, std::cref(body));
+      return;
+    }
+    checkpoint();
+    for (std::size_t i = 0; i < count; ++i) {
+      if (i > 0) checkpoint();
+      body(i, *this);
+    }
+  }
+
+  void share(std::size_t count, std::size_t lanes, const Task& task);
 
   Team* team_;
   Isa isa_;

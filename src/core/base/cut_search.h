@@ -1,50 +1,47 @@
 // Finds how many of some ascending cuts lie at or below each value.
 //
-// It is a binary search without branches, on several values at once so that their loads overlap.
+// An even grid over the cuts' range points to the few cuts near a value, and a binary search
+// without branches does the rest. Cuts and values get their cell by the same monotone arithmetic,
+// so its rounding cannot change an answer.
 #pragma once
 
-#include "core/base/types.h"
+#include "core/base/simd.h"
 
+#include <algorithm>
 #include <array>
-#include <utility>
 #include <vector>
 
 namespace costboost {
 
 class CutSearch {
  public:
-  explicit CutSearch(std::vector<double> cuts) : cuts_(std::move(cuts)) {
-    while (span_ <= cuts_.size()) span_ *= 2;
-    cuts_.resize(span_, kMissing);  // no value is at or above NaN
+  explicit CutSearch(std::vector<double> cuts);
+
+  // Calls store(i, number of cuts <= value(i)) for i in [0, count), in order. NaN is below them
+  // all.
+  template <class Value, class Store>
+  void find(std::size_t count, Isa isa, Value value, Store store) const {
+    std::array<double, 256> values;
+    std::array<std::int32_t, 256> ranks;
+    for (std::size_t begin = 0; begin < count; begin += ranks.size()) {
+      const std::size_t size = std::min(ranks.size(), count - begin);
+      for (std::size_t i = 0; i < size; ++i) values[i] = value(begin + i);
+      rank(values.data(), size, isa, ranks.data());
+      for (std::size_t i = 0; i < size; ++i) store(begin + i, static_cast<std::size_t>(ranks[i]));
+    }
   }
 
-  // Calls store(i, number of cuts <= values[i]) for i in [0, count), in order.
-  template <class Value, class Store>
-  void find(const Value* values, std::size_t count, Store store) const {
-    std::size_t i = 0;
-    for (; i + kLanes <= count; i += kLanes) find_lanes<kLanes>(values, i, store);
-    for (; i < count; ++i) find_lanes<1>(values, i, store);
-  }
+  // The same, from and to arrays.
+  void rank(const double* values, std::size_t count, Isa isa, std::int32_t* ranks) const;
 
  private:
-  static constexpr std::size_t kLanes = 8;
-
-  template <std::size_t kCount, class Value, class Store>
-  void find_lanes(const Value* values, std::size_t first, Store& store) const {
-    const double* cuts = cuts_.data();
-    std::array<std::size_t, kCount> below{};
-    for (std::size_t step = span_ / 2; step > 0; step /= 2) {
-#pragma GCC unroll 8
-      for (std::size_t k = 0; k < kCount; ++k) {
-        below[k] += step * static_cast<std::size_t>(values[first + k] >= cuts[below[k] + step - 1]);
-      }
-    }
-#pragma GCC unroll 8
-    for (std::size_t k = 0; k < kCount; ++k) store(first + k, below[k]);
-  }
+  void locate(const double* values, std::size_t count, Isa isa, std::int32_t* cells) const;
 
   std::vector<double> cuts_;
-  std::size_t span_ = 1;
+  double origin_ = 0;
+  double scale_ = 1;
+  std::vector<std::int32_t> before_;  // by cell: the cuts in earlier ones
+  std::int32_t span_ = 2;             // a power of two above the cuts in any one cell
 };
 
 }  // namespace costboost

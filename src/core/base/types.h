@@ -21,6 +21,9 @@ constexpr std::size_t kMostLevels = 65535;
 // No tree is deeper, so that walking one by recursion is safe.
 constexpr std::size_t kMostDepth = 1000;
 
+constexpr std::size_t kCacheLine = 64;
+constexpr bool kLittleEndian = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
+
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 
@@ -70,6 +73,11 @@ inline Range piece(std::size_t count, std::size_t parts, std::size_t index) {
 
 constexpr std::size_t divide_up(std::size_t count, std::size_t size) {
   return (count + size - 1) / size;
+}
+
+// The number of bits up to the highest one that is set.
+constexpr int bit_width(std::uint64_t value) {
+  return value == 0 ? 0 : 64 - __builtin_clzll(value);
 }
 
 template <class To, class From>

@@ -66,8 +66,14 @@ void Model::run(const Query& query, std::size_t cost,
 std::vector<float> Model::predict(const Query& query, bool transformed) const {
   const std::size_t rows = query.table.rows();
   std::vector<float> values = start(query);
+  const Range trees = checked_trees(query);
+  if (!batch_ && rows >= BatchPredictor::kBlockRows) batch_.emplace(trees_, order_);
   run(query, 1, [&](Context& context) {
-    predictor_.add_margins(query.table, checked_trees(query), values.data(), context);
+    if (batch_ && batch_->pays(query.table, trees, context.isa())) {
+      batch_->add_margins(query.table, trees, values.data(), context);
+    } else {
+      predictor_.add_margins(query.table, trees, values.data(), context);
+    }
     if (!transformed) return;
     context.for_ranges(rows, Objective::kBlockRows, [&](Range block, Context& inner) {
       objective_->transform({values.data() + block.begin, block.size(), rows}, inner.isa());

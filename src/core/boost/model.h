@@ -2,9 +2,11 @@
 #pragma once
 
 #include "core/objective/objective.h"
+#include "core/predict/batch_predictor.h"
 #include "core/predict/predictor.h"
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -50,6 +52,7 @@ class Model {
   std::size_t features_;
   std::unique_ptr<Objective> objective_;
   Predictor predictor_;
+  mutable std::optional<BatchPredictor> batch_;  // laid out for the first large query
 };
 
 }  // namespace costboost

@@ -82,7 +82,7 @@ std::vector<double> Trainer::advance(std::size_t rounds,
   };
   with_context(resources_, [&](Context& context) {
     if (folds_as_tasks()) {
-      context.for_each(rounds * fits, step);
+      context.in_order(rounds * fits, step);
     } else {
       for (std::size_t task = 0; task < rounds * fits; ++task) step(task, context);
     }

@@ -36,7 +36,7 @@ Bins choose_bins(const Table& table, std::size_t column, std::size_t max_bin, Ro
 
 // Calls store(i, bin of values[i]) for i in [0, count).
 template <class Store>
-void find_bins(const Bins& bins, const double* values, std::size_t count, Store store) {
+void find_bins(const Bins& bins, const double* values, std::size_t count, Isa isa, Store store) {
   const std::size_t missing_bin = bins.value_bins;
   if (bins.categorical) {
     for (std::size_t i = 0; i < count; ++i) {
@@ -44,19 +44,19 @@ void find_bins(const Bins& bins, const double* values, std::size_t count, Store 
     }
     return;
   }
-  CutSearch(bins.cuts).find(values, count, [=](std::size_t i, std::size_t bin) {
-    store(i, std::isnan(values[i]) ? missing_bin : bin);
-  });
+  CutSearch(bins.cuts).find(
+      count, isa, [=](std::size_t i) { return values[i]; },
+      [=](std::size_t i, std::size_t bin) { store(i, std::isnan(values[i]) ? missing_bin : bin); });
 }
 
 template <class Code>
 Buffer<Code> bin_every_row(const Bins& bins, const Entries& entries, std::size_t rows,
-                           std::size_t background_bin) {
+                           std::size_t background_bin, Isa isa) {
   Buffer<Code> codes(rows);
   Code* out = codes.data();
   const Row* entry_rows = entries.rows.data();
   std::fill_n(out, rows, static_cast<Code>(background_bin));
-  find_bins(bins, entries.values.data(), entries.count,
+  find_bins(bins, entries.values.data(), entries.count, isa,
             [=](std::size_t i, std::size_t bin) { out[entry_rows[i]] = static_cast<Code>(bin); });
   return codes;
 }
@@ -64,28 +64,30 @@ Buffer<Code> bin_every_row(const Bins& bins, const Entries& entries, std::size_t
 }  // namespace
 
 BinnedColumn bin_column(const Table& table, std::size_t column, std::size_t max_bin,
-                        RowWeights weights, Entries& entries) {
-  table.read_entries(column, entries);
+                        RowWeights weights, Isa isa, Entries& entries) {
+  table.read_entries(column, Range{0, table.rows()}, entries);
   BinnedColumn out;
   out.bins = choose_bins(table, column, max_bin, weights, entries);
   if (out.bins.size() < 2) return out;
 
   const double background = table.background();
   if (entries.count < table.rows()) {
-    find_bins(out.bins, &background, 1,
+    find_bins(out.bins, &background, 1, isa,
               [&](std::size_t, std::size_t bin) { out.background_bin = bin; });
   }
   if (out.bins.size() > kByteCodes) {
-    out.words = bin_every_row<std::uint16_t>(out.bins, entries, table.rows(), out.background_bin);
+    out.words =
+        bin_every_row<std::uint16_t>(out.bins, entries, table.rows(), out.background_bin, isa);
   } else if (entries.count * kListedShare > table.rows()) {
-    out.bytes = bin_every_row<std::uint8_t>(out.bins, entries, table.rows(), out.background_bin);
+    out.bytes =
+        bin_every_row<std::uint8_t>(out.bins, entries, table.rows(), out.background_bin, isa);
   } else {
     out.listed = true;
-    out.rows.assign(entries.rows.data(), entries.rows.data() + entries.count);
-    out.bytes.reserve(entries.count);
-    find_bins(out.bins, entries.values.data(), entries.count, [&](std::size_t i, std::size_t bin) {
-      out.bytes[i] = static_cast<std::uint8_t>(bin);
-    });
+    out.list.rows.assign(entries.rows.data(), entries.rows.data() + entries.count);
+    out.list.bins.resize(entries.count);
+    find_bins(
+        out.bins, entries.values.data(), entries.count, isa,
+        [&](std::size_t i, std::size_t bin) { out.list.bins[i] = static_cast<std::uint8_t>(bin); });
   }
   return out;
 }

@@ -17,7 +17,8 @@ std::vector<BinnedColumn> bin_columns(const Table& table, const float* weights, 
   std::vector<BinnedColumn> columns(table.columns());
   std::vector<Entries> scratch(context.workers());
   context.for_each(columns.size(), [&](std::size_t column, Context& inner) {
-    columns[column] = bin_column(table, column, max_bin, row_weights, scratch[inner.worker()]);
+    columns[column] =
+        bin_column(table, column, max_bin, row_weights, inner.isa(), scratch[inner.worker()]);
   });
   return columns;
 }
@@ -29,30 +30,31 @@ BinnedMatrix::BinnedMatrix(const Table& table, const float* weights, std::size_t
     : rows_(table.rows()), sparse_(table.sparse()), features_(table.columns()) {
   std::vector<BinnedColumn> columns = bin_columns(table, weights, max_bin, context);
   bundles_ = make_bundles(columns, rows_, std::min(kByteCodes, rows_ / kRowsPerCode), context);
-  plan_panels();
-  for (std::size_t panel = 0; panel < panels_.size(); ++panel) {
-    for (std::size_t bundle = panels_[panel].bundles.begin; bundle < panels_[panel].bundles.end;
-         ++bundle) {
-      const std::vector<BundleMember>& members = bundles_[bundle].members;
-      for (std::size_t member = 0; member < members.size(); ++member) {
-        const std::size_t feature = members[member].feature;
-        features_[feature] = {std::move(columns[feature].bins), panel, bundle, member, total_bins_};
-        total_bins_ += features_[feature].bins.size();
-      }
+  for (std::size_t index = 0; index < bundles_.size(); ++index) {
+    Bundle& bundle = bundles_[index];
+    bundle.bins.begin = total_bins_;
+    for (std::size_t member = 0; member < bundle.members.size(); ++member) {
+      const std::size_t feature = bundle.members[member].feature;
+      Bins& bins = columns[feature].bins;
+      bundle.plain = bundle.plain && !bins.categorical && !bins.has_missing;
+      features_[feature] = {std::move(bins), index, member, total_bins_};
+      total_bins_ += bundle.members[member].bins;
     }
-    if (panels_[panel].storage == Storage::kBytes) fill_bytes(panels_[panel], context);
+    bundle.bins.end = total_bins_;
   }
-  context.for_each(panels_.size(), [&](std::size_t panel, Context&) {
-    if (panels_[panel].storage == Storage::kListed) fill_listed(panels_[panel]);
-  });
+  columns.clear();
+  plan_panels();
+  for (Panel& panel : panels_) {
+    if (panel.storage == Storage::kBytes) fill_bytes(panel, context);
+    if (panel.storage == Storage::kListed) fill_listed(panel, context);
+  }
 }
 
 void BinnedMatrix::plan_panels() {
-  // Every panel costs a visit to every row, so listed bundles get only enough to share among
-  // threads.
+  // Every panel costs a visit to every row, so listed bundles get only a few.
   constexpr std::size_t kListedPanels = 8;
-  constexpr std::size_t kLeastListed = 1024;
-  constexpr std::size_t kMostListed = std::size_t{1} << 23;  // cells are numbered in 32 bits
+  constexpr std::size_t kLeastListed = 64;
+  constexpr std::size_t kMostListed = std::size_t{1} << 15;  // cells are numbered in 32 bits
   const std::size_t listed_width =
       std::clamp(divide_up(bundles_.size(), kListedPanels), kLeastListed, kMostListed);
   for (std::size_t bundle = 0; bundle < bundles_.size(); ++bundle) {
@@ -87,25 +89,36 @@ void BinnedMatrix::fill_bytes(Panel& panel, Context& context) const {
   });
 }
 
-void BinnedMatrix::fill_listed(Panel& panel) {
+void BinnedMatrix::fill_listed(Panel& panel, Context& context) const {
+  panel.first_cells = {0};
+  for (std::size_t index = panel.bundles.begin; index < panel.bundles.end; ++index) {
+    panel.first_cells.push_back(panel.first_cells.back() +
+                                static_cast<std::uint32_t>(bundles_[index].codes));
+  }
+  const auto for_cells = [&](auto visit) {
+    const std::size_t parts = 2 * context.threads();
+    context.for_each(parts, [&](std::size_t part, Context&) {
+      std::size_t first = 0;
+      for (std::size_t index = panel.bundles.begin; index < panel.bundles.end; ++index) {
+        const Bundle& bundle = bundles_[index];
+        for (std::size_t member = 0; member < bundle.members.size(); ++member) {
+          bundle.lists[member].for_rows(
+              piece(rows_, parts, part),
+              [&](std::size_t row, std::uint8_t bin) { visit(row, first + bin); });
+          first += bundle.members[member].bins;
+        }
+      }
+    });
+  };
   // Counted two places on, so that placing a row's cells moves its start into position.
   std::vector<std::size_t>& starts = panel.row_starts;
   starts.assign(rows_ + 2, 0);
-  for (std::size_t index = panel.bundles.begin; index < panel.bundles.end; ++index) {
-    for (const std::size_t row : bundles_[index].rows) ++starts[row + 2];
-  }
+  for_cells([&](std::size_t row, std::size_t) { ++starts[row + 2]; });
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   panel.cells.reserve(starts.back());
-  panel.first_cells = {0};
-  for (std::size_t index = panel.bundles.begin; index < panel.bundles.end; ++index) {
-    Bundle& bundle = bundles_[index];
-    const std::uint32_t first = panel.first_cells.back();
-    for (std::size_t i = 0; i < bundle.rows.size(); ++i)
-      panel.cells[starts[bundle.rows[i] + 1]++] = first + bundle.bytes[i];
-    panel.first_cells.push_back(first + static_cast<std::uint32_t>(bundle.codes));
-    bundle.rows = std::vector<Row>();
-    bundle.bytes = {};
-  }
+  for_cells([&](std::size_t row, std::size_t cell) {
+    panel.cells[starts[row + 1]++] = static_cast<std::uint32_t>(cell);
+  });
 }
 
 std::vector<std::uint8_t> BinnedMatrix::by_code(std::size_t feature,

@@ -6,7 +6,6 @@
 
 #include "core/data/bundle.h"
 
-#include <algorithm>
 #include <vector>
 
 namespace costboost {
@@ -26,19 +25,10 @@ struct Panel {
   std::vector<std::uint32_t> first_cells;  // of each bundle, and then their count
   std::vector<std::size_t> row_starts;
   Buffer<std::uint32_t> cells;
-
-  // A row's code in the `index`th listed bundle.
-  std::size_t listed_code(Row row, std::size_t index, std::size_t background) const {
-    const std::uint32_t* end = cells.data() + row_starts[row + 1];
-    const std::uint32_t* cell =
-        std::lower_bound(cells.data() + row_starts[row], end, first_cells[index]);
-    return cell != end && *cell < first_cells[index + 1] ? *cell - first_cells[index] : background;
-  }
 };
 
 struct BinnedFeature {
   Bins bins;
-  std::size_t panel = 0;
   std::size_t bundle = 0;
   std::size_t member = 0;
   std::size_t offset = 0;  // of its first bin in a node's histogram
@@ -56,14 +46,14 @@ class BinnedMatrix {
   const std::vector<Bundle>& bundles() const { return bundles_; }
   const std::vector<Panel>& panels() const { return panels_; }
 
-  // Turns a flag for each of the feature's bins into one for each code of its bundle.
+  // Turns a flag for each of the feature's bins into one for each code of its column.
   std::vector<std::uint8_t> by_code(std::size_t feature,
                                     const std::vector<std::uint8_t>& by_bin) const;
 
  private:
   void plan_panels();
   void fill_bytes(Panel& panel, Context& context) const;
-  void fill_listed(Panel& panel);
+  void fill_listed(Panel& panel, Context& context) const;
 
   std::size_t rows_;
   bool sparse_;

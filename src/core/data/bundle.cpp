@@ -1,44 +1,46 @@
 #include "core/data/bundle.h"
 
 #include <algorithm>
+#include <iterator>
 #include <numeric>
 #include <utility>
 
 namespace costboost {
 namespace {
 
-// Calls visit(row, bin) for the rows that the column stores.
+constexpr std::size_t kTaskRows = 65536;
+// A listed entry costs about as much as this many bytes, and visiting each row's list as that many.
+constexpr std::size_t kEntryBytes = 3;
+constexpr std::size_t kListBytes = 8;
+
+// Calls visit(row, bin) for the rows in `range` that the column stores.
 template <class Visit>
-void for_stored(const BinnedColumn& column, std::size_t rows, Visit visit) {
+void for_stored(const BinnedColumn& column, Range range, Visit visit) {
+  if (column.listed) return column.list.for_rows(range, visit);
   const std::uint8_t* bins = column.bytes.data();
-  if (column.listed) {
-    for (std::size_t i = 0; i < column.rows.size(); ++i) visit(column.rows[i], bins[i]);
-  } else {
-    for (std::size_t row = 0; row < rows; ++row) visit(row, bins[row]);
-  }
+  for (std::size_t row = range.begin; row < range.end; ++row) visit(row, bins[row]);
 }
 
-// Whether listing a column's rows costs less than its share of a byte in every row.
-bool better_listed(const BinnedColumn& column, std::size_t rows) {
-  constexpr std::size_t kListedCost = 24;
-  return column.listed && column.rows.size() * kListedCost * kByteCodes < rows * column.bins.size();
+// Whether listing a column's rows costs far less than even its least share of a byte in every row.
+bool always_thin(const BinnedColumn& column, std::size_t rows) {
+  return column.listed && column.list.rows.size() * kEntryBytes * kListBytes * kByteCodes <
+                              rows * column.bins.size();
+}
+
+BundleMember as_member(const BinnedColumn& column, std::size_t feature) {
+  return {feature, column.bins.size(), column.background_bin, {}};
 }
 
 Bundle bundle_alone(BinnedColumn& column, std::size_t feature, std::size_t rows) {
   Bundle bundle;
-  bundle.members.push_back({feature, {}, column.background_bin});
+  bundle.members.push_back(as_member(column, feature));
   bundle.codes = column.bins.size();
   if (bundle.codes > kByteCodes) {
     bundle.storage = Storage::kWords;
     bundle.words = std::move(column.words);
-  } else if (better_listed(column, rows)) {
-    bundle.storage = Storage::kListed;
-    bundle.rows = std::move(column.rows);
-    bundle.bytes = std::move(column.bytes);
   } else if (column.listed) {
     bundle.bytes.reserve(rows);
-    std::fill_n(bundle.bytes.data(), rows, static_cast<std::uint8_t>(column.background_bin));
-    for_stored(column, rows, [&](std::size_t row, std::uint8_t bin) { bundle.bytes[row] = bin; });
+    column.list.spell_out({0, rows}, column.background_bin, bundle.bytes.data());
   } else {
     bundle.bytes = std::move(column.bytes);
   }
@@ -48,11 +50,12 @@ Bundle bundle_alone(BinnedColumn& column, std::size_t feature, std::size_t rows)
 // A byte bundle that is still taking columns.
 class OpenBundle {
  public:
-  OpenBundle(BinnedColumn& column, std::size_t feature, std::size_t rows)
-      : rows_(rows), code_rows_(column.bins.size(), 0), meanings_(column.bins.size()) {
-    for_stored(column, rows, [&](std::size_t, std::uint8_t bin) { ++code_rows_[bin]; });
+  OpenBundle(BinnedColumn& column, std::size_t feature, std::size_t rows, Context& context)
+      : rows_(rows), context_(context), meanings_(column.bins.size()) {
+    code_rows_ =
+        count_stored(column, meanings_.size(), [](std::size_t, std::uint8_t bin) { return bin; });
     code_rows_[column.background_bin] +=
-        static_cast<Row>(column.listed ? rows - column.rows.size() : 0);
+        static_cast<Row>(column.listed ? rows - column.list.rows.size() : 0);
     for (std::size_t bin = 0; bin < meanings_.size(); ++bin) {
       if (bin != column.background_bin) meanings_[bin].push_back({0, bin});
     }
@@ -72,11 +75,13 @@ class OpenBundle {
     if (codes > max_codes) return false;
 
     const std::vector<std::uint8_t> recode = assign_codes(column, pair_rows);
-    std::uint8_t* bytes = bundle_.bytes.data();
-    for_stored(column, rows_, [=, table = recode.data()](std::size_t row, std::uint8_t bin) {
-      bytes[row] = table[bytes[row] * bins + bin];
+    context_.for_ranges(rows_, task_rows(column), [&](Range rows, Context&) {
+      for_stored(
+          column, rows,
+          [bins, bytes = bundle_.bytes.data(), table = recode.data()](
+              std::size_t row, std::uint8_t bin) { bytes[row] = table[bytes[row] * bins + bin]; });
     });
-    bundle_.members.push_back({feature, {}, column.background_bin});
+    bundle_.members.push_back(as_member(column, feature));
     column.bytes = {};
     return true;
   }
@@ -89,6 +94,10 @@ class OpenBundle {
             {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(part.bin)});
       }
     }
+    for (BundleMember& member : bundle_.members) {
+      std::sort(member.codes.begin(), member.codes.end(),
+                [](CodeBin a, CodeBin b) { return a.bin < b.bin; });
+    }
     return std::move(bundle_);
   }
 
@@ -98,14 +107,37 @@ class OpenBundle {
     std::size_t bin;
   };
 
+  std::size_t task_rows(const BinnedColumn& column) const {
+    return column.listed && column.list.rows.size() < kTaskRows ? rows_ : kTaskRows;
+  }
+
+  // How many stored rows fall in each slot(row, bin).
+  template <class Slot>
+  std::vector<Row> count_stored(const BinnedColumn& column, std::size_t slots, Slot slot) const {
+    std::vector<std::vector<Row>> parts =
+        context_.map_ranges(rows_, task_rows(column), [&](Range rows) {
+          std::vector<Row> counts(slots, 0);
+          for_stored(column, rows,
+                     [slot, count = counts.data()](std::size_t row, std::uint8_t bin) {
+                       ++count[slot(row, bin)];
+                     });
+          return counts;
+        });
+    for (std::size_t part = 1; part < parts.size(); ++part) {
+      std::transform(parts[0].begin(), parts[0].end(), parts[part].begin(), parts[0].begin(),
+                     std::plus<>());
+    }
+    return std::move(parts[0]);
+  }
+
   // Rows for each present code (major) and bin of the new column (minor).
   std::vector<Row> count_pairs(const BinnedColumn& column) const {
     const std::size_t bins = column.bins.size();
-    std::vector<Row> pair_rows(meanings_.size() * bins, 0);
-    const std::uint8_t* bytes = bundle_.bytes.data();
-    for_stored(column, rows_, [=, counts = pair_rows.data()](std::size_t row, std::uint8_t bin) {
-      ++counts[bytes[row] * bins + bin];
-    });
+    std::vector<Row> pair_rows =
+        count_stored(column, meanings_.size() * bins,
+                     [bins, bytes = bundle_.bytes.data()](std::size_t row, std::uint8_t bin) {
+                       return bytes[row] * bins + bin;
+                     });
     for (std::size_t code = 0; code < meanings_.size(); ++code) {
       Row* counts = &pair_rows[code * bins];
       counts[column.background_bin] +=
@@ -141,40 +173,74 @@ class OpenBundle {
   }
 
   std::size_t rows_;
+  Context& context_;
   Bundle bundle_;
   std::vector<Row> code_rows_;
   std::vector<std::vector<MemberBin>> meanings_;  // per code, the members outside their background
 };
 
+// Whether the bundle's members would cost less as lists.
+bool thin(const Bundle& bundle, const std::vector<BinnedColumn>& columns, std::size_t rows) {
+  std::size_t entries = 0;
+  for (const BundleMember& member : bundle.members) {
+    entries += columns[member.feature].listed ? columns[member.feature].list.rows.size() : rows;
+  }
+  return entries * kEntryBytes < rows;
+}
+
+void add_listed(std::vector<BinnedColumn>& columns, const std::vector<std::size_t>& features,
+                std::vector<Bundle>& bundles) {
+  for (std::size_t i = 0; i < features.size(); ++i) {
+    if (i % Bundle::kListedMembers == 0) bundles.emplace_back().storage = Storage::kListed;
+    BinnedColumn& column = columns[features[i]];
+    bundles.back().members.push_back(as_member(column, features[i]));
+    bundles.back().codes += column.bins.size();
+    bundles.back().lists.push_back(std::move(column.list));
+  }
+}
+
 }  // namespace
 
 std::vector<Bundle> make_bundles(std::vector<BinnedColumn>& columns, std::size_t rows,
                                  std::size_t max_codes, Context& context) {
-  std::vector<Bundle> bundles;
+  std::size_t thin_bins = 0;
+  for (const BinnedColumn& column : columns)
+    thin_bins += always_thin(column, rows) ? column.bins.size() : 0;
+  // Nothing is listed until that saves enough bytes.
+  bool listing = thin_bins > kListBytes * kByteCodes;
+  std::vector<std::size_t> listed;
   std::vector<std::size_t> order;
   for (std::size_t feature = 0; feature < columns.size(); ++feature) {
-    if (better_listed(columns[feature], rows)) {
-      bundles.push_back(bundle_alone(columns[feature], feature, rows));
-    } else if (columns[feature].bins.size() > 1) {
-      order.push_back(feature);
-    }
+    if (columns[feature].bins.size() > 1)
+      (listing && always_thin(columns[feature], rows) ? listed : order).push_back(feature);
   }
   // Stable, so that the one-hot columns of a variable stay together.
   std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
     return columns[a].bins.size() < columns[b].bins.size();
   });
 
+  std::vector<Bundle> bundles;
+  std::vector<Bundle> thin_bundles;
   for (auto next = order.begin(); next != order.end();) {
     const std::size_t first = *next++;
+    Bundle bundle;
     if (columns[first].bins.size() > max_codes / 2) {
-      bundles.push_back(bundle_alone(columns[first], first, rows));
-      continue;
+      bundle = bundle_alone(columns[first], first, rows);
+    } else {
+      OpenBundle open(columns[first], first, rows, context);
+      while (next != order.end() && open.try_add(columns[*next], *next, max_codes)) ++next;
+      bundle = std::move(open).close();
     }
-    OpenBundle open(columns[first], first, rows);
-    while (next != order.end() && open.try_add(columns[*next], *next, max_codes)) ++next;
-    bundles.push_back(std::move(open).close());
-    context.checkpoint();
+    (thin(bundle, columns, rows) ? thin_bundles : bundles).push_back(std::move(bundle));
+    listing = listing || thin_bundles.size() > kListBytes;
+    for (; listing && !thin_bundles.empty(); thin_bundles.pop_back()) {
+      for (const BundleMember& member : thin_bundles.back().members)
+        listed.push_back(member.feature);
+    }
   }
+  bundles.insert(bundles.begin(), std::move_iterator(thin_bundles.begin()),
+                 std::move_iterator(thin_bundles.end()));
+  add_listed(columns, listed, bundles);
   return bundles;
 }
 

@@ -19,27 +19,34 @@ struct CodeBin {
 
 struct BundleMember {
   std::size_t feature = 0;
-  // In a shared byte, the codes that put this feature outside `background_bin`.
-  std::vector<CodeBin> codes;
+  std::size_t bins = 0;
   std::size_t background_bin = 0;
+  // In a shared byte, the codes that put this feature outside `background_bin`, by ascending bin.
+  std::vector<CodeBin> codes;
 };
 
 enum class Storage {
-  kBytes,
+  kBytes,   // one code a row
   kWords,   // one feature with more than 256 bins
-  kListed,  // one feature that is so sparse that only the rows outside its background bin are kept
+  kListed,  // features so sparse that only the rows outside their background bins are kept
 };
 
-// One code a row. With a single member, the code is its bin.
+// With a single member, and in a listed bundle, the codes are the members' bins, one after another.
 struct Bundle {
+  static constexpr std::size_t kListedMembers = 256;
+
   Storage storage = Storage::kBytes;
   std::vector<BundleMember> members;
   std::size_t codes = 0;
   Buffer<std::uint8_t> bytes;
   Buffer<std::uint16_t> words;
-  std::vector<Row> rows;  // those of `bytes`, when listed
+  std::vector<BinList> lists;  // by member, when listed
 
-  bool shared() const { return members.size() > 1; }
+  // Set by the matrix.
+  Range bins;         // the members', in a node's histogram
+  bool plain = true;  // no member is categorical or has missing values
+
+  bool shared() const { return storage == Storage::kBytes && members.size() > 1; }
 };
 
 // Bundles every column that has two bins or more, taking over its codes. A shared byte gets at most

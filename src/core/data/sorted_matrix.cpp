@@ -53,7 +53,7 @@ std::vector<SortedColumn> sort_columns(const Table& table, Context& context) {
   std::vector<Entries> scratch(context.workers());
   context.for_each(columns.size(), [&](std::size_t column, Context& inner) {
     Entries& entries = scratch[inner.worker()];
-    table.read_entries(column, entries);
+    table.read_entries(column, Range{0, table.rows()}, entries);
     columns[column] = sort_column(table, entries);
   });
   return columns;

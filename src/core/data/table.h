@@ -45,11 +45,11 @@ class Table {
   double background() const { return background_; }
 
   void read(std::size_t column, Range rows, double* out) const;
-  void read_entries(std::size_t column, Entries& out) const;
+  void read_entries(std::size_t column, Range rows, Entries& out) const;
 
  private:
   void read_stored(const Column& column, Range positions, double* out) const;
-  double clean(double value) const;
+  Range positions(const Column& column, Range rows) const;
 
   std::size_t rows_ = 0;
   std::vector<Column> columns_;

@@ -48,7 +48,8 @@ struct Payoffs {
       }
       // 3/13 is not exactly a double, and must still count as the threshold.
       const bool tied = std::abs(advantage) <= stake * 0x1p-46;
-      if (tied ? outcomes == 2 && edge(1) > edge(0) : advantage > 0) best = action;
+      const bool better = tied ? outcomes == 2 && edge(1) > edge(0) : advantage > 0;
+      best += (action - best) * static_cast<std::size_t>(better);  // a branch would be a coin flip
     }
     return best;
   }

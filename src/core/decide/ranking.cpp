@@ -1,42 +1,42 @@
 #include "core/decide/ranking.h"
 
-#include "core/base/sort.h"
+#include "core/base/shared_sort.h"
 
 namespace costboost {
 
-std::vector<ScoreBlock> group_by_score(const double* scores, const double* values,
-                                       std::size_t count) {
-  struct ScoredValue {
-    double value;  // the score
-    double amount;
-  };
-  std::vector<ScoredValue> rows(count);
-  for (std::size_t i = 0; i < count; ++i) rows[i] = {scores[i], values[i]};
-  sort_by_value(rows);
-  std::vector<ScoreBlock> blocks;
-  blocks.reserve(count);
-  for (const ScoredValue& row : rows) {
-    if (blocks.empty() || blocks.back().score != row.value) blocks.push_back({row.value, 0, 0});
-    blocks.back().total += row.amount;
-    blocks.back().rows += 1;
+ScoreBlocks group_by_score(const double* scores, Amounts amounts, std::size_t count,
+                           Context& context) {
+  ScoreBlocks blocks{sorted_by_value(count, context,
+                                     [=](std::size_t i) {
+                                       return ScoreBlock{scores[i], amounts[i], 1};
+                                     }),
+                     0};
+  ScoreBlock* items = blocks.items.data();
+  for (std::size_t i = 0; i < count; ++i) {
+    if (blocks.count == 0 || items[blocks.count - 1].value != items[i].value) {
+      items[blocks.count++] = items[i];
+    } else {
+      items[blocks.count - 1].total += items[i].total;
+      items[blocks.count - 1].rows += 1;
+    }
   }
   return blocks;
 }
 
-std::vector<ScoreBlock> pool_violators(const std::vector<ScoreBlock>& blocks) {
-  std::vector<ScoreBlock> pooled;
-  for (ScoreBlock block : blocks) {
-    while (!pooled.empty() &&
-           pooled.back().total * block.rows >= block.total * pooled.back().rows) {
-      const ScoreBlock& before = pooled.back();
+void pool_violators(ScoreBlocks& blocks) {
+  std::size_t pooled = 0;
+  for (std::size_t i = 0; i < blocks.count; ++i) {
+    ScoreBlock block = blocks.items[i];
+    for (; pooled > 0; --pooled) {
+      const ScoreBlock& before = blocks.items[pooled - 1];
+      if (before.total * block.rows < block.total * before.rows) break;
       const double rows = before.rows + block.rows;
-      block = {before.score + (block.score - before.score) * (block.rows / rows),
+      block = {before.value + (block.value - before.value) * (block.rows / rows),
                before.total + block.total, rows};
-      pooled.pop_back();
     }
-    pooled.push_back(block);
+    blocks.items[pooled++] = block;
   }
-  return pooled;
+  blocks.count = pooled;
 }
 
 }  // namespace costboost

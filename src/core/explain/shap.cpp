@@ -40,48 +40,41 @@ void gauss_legendre(std::size_t count, std::vector<double>& points, std::vector<
   }
 }
 
-// What an edge does at one point to a row that follows its feature still, no longer, or did not
-// before.
-struct EdgeEffect {
-  double kept_ratio, left_ratio, gone_ratio;
-  double kept_slope, gone_slope;
-};
-
-COSTBOOST_INLINE void step_down(EdgeEffect edge, const double* followed, const double* follows,
-                                const double* above, double* __restrict product,
-                                double* __restrict slope) {
-  for (std::size_t i = 0; i < kRows; ++i) {
-    const double unless_kept = followed[i] != 0 ? edge.left_ratio : edge.gone_ratio;
-    product[i] = above[i] * (follows[i] != 0 ? edge.kept_ratio : unless_kept);
-    slope[i] = follows[i] != 0 ? edge.kept_slope : edge.gone_slope;
+// `value` is that of the leaf below the edge, or 0.
+COSTBOOST_INLINE void step_down(const EdgeEffect* effects, std::size_t points, float side,
+                                float value, const float* right, const float* followed,
+                                const float* above, float* __restrict follows,
+                                float* __restrict product, float* __restrict slope,
+                                float* __restrict below) {
+  for (std::size_t i = 0; i < kRows; ++i)
+    follows[i] = followed[i] * (1 - magnitude(right[i] - side));
+  for (std::size_t q = 0; q < points; ++q) {
+    const EdgeEffect edge = effects[q];
+    for (std::size_t i = 0, at = q * kRows; i < kRows; ++i, ++at) {
+      const float unless_kept = followed[i] != 0 ? edge.left_ratio : edge.gone_ratio;
+      product[at] = above[at] * (follows[i] != 0 ? edge.kept_ratio : unless_kept);
+      slope[at] = follows[i] != 0 ? edge.kept_slope : edge.gone_slope;
+      below[at] = product[at] * value;
+    }
   }
 }
 
-COSTBOOST_INLINE void scale(const double* from, double factor, std::size_t count,
-                            double* __restrict to) {
-  for (std::size_t i = 0; i < count; ++i) to[i] = from[i] * factor;
-}
-
-COSTBOOST_INLINE void add_scaled(const double* from, double factor, std::size_t count,
-                                 double* __restrict to) {
+template <class To>
+COSTBOOST_INLINE void add_scaled(const float* from, float factor, std::size_t count,
+                                 To* __restrict to) {
   for (std::size_t i = 0; i < count; ++i) to[i] += from[i] * factor;
-}
-
-COSTBOOST_INLINE void follow(const double* followed, const double* right, double side,
-                             double* __restrict follows) {
-  for (std::size_t i = 0; i < kRows; ++i) follows[i] = right[i] == side ? followed[i] : 0;
 }
 
 // The quadrature of below * (slope - earlier), times `other` if that is given.
 template <bool kPair>
-COSTBOOST_INLINE void integrate(const double* weights, std::size_t points, const double* below,
-                                const double* slope, const double* earlier, const double* other,
-                                double* __restrict total) {
+COSTBOOST_INLINE void integrate(const double* weights, std::size_t points, const float* below,
+                                const float* slope, const float* earlier, const float* other,
+                                float* __restrict total) {
   for (std::size_t i = 0; i < kRows; ++i) total[i] = 0;
   for (std::size_t q = 0; q < points; ++q) {
-    for (std::size_t i = q * kRows; i < (q + 1) * kRows; ++i) {
-      total[i - q * kRows] +=
-          weights[q] * below[i] * (slope[i] - earlier[i]) * (kPair ? other[i] : 1);
+    const auto weight = static_cast<float>(weights[q]);
+    for (std::size_t i = 0, at = q * kRows; i < kRows; ++i, ++at) {
+      total[i] += weight * below[at] * (slope[at] - earlier[at]) * (kPair ? other[at] : 1);
     }
   }
 }
@@ -111,8 +104,9 @@ void ShapWalker::prepare(const Tree& tree) {
   const std::size_t points = std::max<std::size_t>(1, divide_up(std::min(depth, out_.width), 2));
   if (points == points_.size() && depth < levels_.size()) return;
   gauss_legendre(points, points_, weights_);
-  const std::vector<double> ones(points * kRows, 1.0);
-  const std::vector<double> zeros(points * kRows, 0.0);
+  effects_.resize(points);
+  const std::vector<float> ones(points * kRows, 1);
+  const std::vector<float> zeros(points * kRows, 0);
   levels_.assign(depth + 1, Level{0, 1, false, zeros, ones, ones, zeros, zeros});
 }
 
@@ -127,12 +121,8 @@ void ShapWalker::add(const Tree& tree, std::size_t index, const double* block,
 }
 
 void ShapWalker::visit(std::size_t node, std::size_t depth) {
-  Level& here = levels_[depth];
-  const Node& split = (*tree_)[node];
-  vectorised<scale>(isa_, here.product.data(), split.leaf() ? split.value : 0.0, here.below.size(),
-                    here.below.data());
-  if (split.leaf()) return;
-  predictor_.route(index_, node, block_, here.right.data());
+  if ((*tree_)[node].leaf()) return;
+  predictor_.route(index_, node, block_, isa_, levels_[depth].right.data());
   cross_edge(node, 0, depth + 1);
   cross_edge(node, 1, depth + 1);
 }
@@ -146,30 +136,33 @@ void ShapWalker::cross_edge(std::size_t node, std::size_t side, std::size_t dept
   Level& earlier = levels_[last_use];
   const double fraction = cover_share(*tree_, node, side);
   here.share = earlier.share * fraction;
-  vectorised<follow>(isa_, earlier.follows.data(), above.right.data(), static_cast<double>(side),
-                     here.follows.data());
   for (std::size_t q = 0; q < points_.size(); ++q) {
     const double t = points_[q];
     const double before = earlier.share + (1 - earlier.share) * t;
     const double after = here.share + (1 - here.share) * t;
-    const EdgeEffect edge{after / before, here.share * (1 - t) / before, fraction,
-                          (1 - here.share) / after, -1 / (1 - t)};
-    vectorised<step_down>(isa_, edge, earlier.follows.data(), here.follows.data(),
-                          &above.product[q * kRows], &here.product[q * kRows],
-                          &here.slope[q * kRows]);
+    const auto single = [](double value) { return static_cast<float>(value); };
+    effects_[q] = {single(after / before), single(here.share * (1 - t) / before), single(fraction),
+                   single((1 - here.share) / after), single(-1 / (1 - t))};
   }
+  const std::size_t child = static_cast<std::size_t>((*tree_)[node].left) + side;
+  vectorised<step_down>(isa_, effects_.data(), effects_.size(), static_cast<float>(side),
+                        (*tree_)[child].leaf() ? (*tree_)[child].value : 0, above.right.data(),
+                        earlier.follows.data(), above.product.data(), here.follows.data(),
+                        here.product.data(), here.slope.data(), here.below.data());
   earlier.superseded = true;
-  visit(static_cast<std::size_t>((*tree_)[node].left) + side, depth);
+  visit(child, depth);
   credit(depth, earlier);
   earlier.superseded = false;
-  vectorised<add_scaled>(isa_, here.below.data(), 1.0, here.below.size(), above.below.data());
+  if (depth > 1)
+    vectorised<add_scaled<float>>(isa_, here.below.data(), 1.0F, here.below.size(),
+                                  above.below.data());
 }
 
 void ShapWalker::credit(std::size_t depth, const Level& earlier) {
   const Level& here = levels_[depth];
-  std::array<double, kRows> total;
-  const auto give = [&](std::size_t feature, std::size_t other, double factor) {
-    vectorised<add_scaled>(isa_, total.data(), factor, out_.rows, out_.of(feature, other));
+  std::array<float, kRows> total;
+  const auto give = [&](std::size_t feature, std::size_t other, float factor) {
+    vectorised<add_scaled<double>>(isa_, total.data(), factor, out_.rows, out_.of(feature, other));
   };
   vectorised<integrate<false>>(isa_, weights_.data(), points_.size(), here.below.data(),
                                here.slope.data(), earlier.slope.data(), nullptr, total.data());

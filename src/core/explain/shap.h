@@ -24,6 +24,13 @@ struct Attributions {
 // Each node's prediction, averaged over its leaves by their cover.
 std::vector<double> node_means(const Tree& tree);
 
+// What an edge does at one point to a row that follows its feature still, no longer, or did not
+// before.
+struct EdgeEffect {
+  float kept_ratio, left_ratio, gone_ratio;
+  float kept_slope, gone_slope;
+};
+
 // Exact Shapley values of the game in which an absent feature follows the covers (Lundberg, Erion
 // and Lee 2018), for a block of rows at a time.
 //
@@ -32,7 +39,7 @@ std::vector<double> node_means(const Tree& tree);
 // gives feature i its value times the integral over [0, 1] of a_i(t) prod_j f_j(t), and a pair half
 // that of a_i a_k prod_j f_j. These are polynomials, so a few Gauss-Legendre points are exact. Each
 // edge is credited with the change that it makes to its feature's a, times the sum over the leaves
-// below it.
+// below it. One tree is worked in single precision, and trees are added up in double.
 class ShapWalker {
  public:
   // With `pairs`, the values are interactions, and those of (f, f) are the main effects.
@@ -48,13 +55,13 @@ class ShapWalker {
   // The state after an edge. Arrays of points by rows hold kRows values for each point.
   struct Level {
     std::size_t feature = 0;
-    double share = 1;             // z
-    bool superseded = false;      // a later edge of the path has the same feature
-    std::vector<double> right;    // by row, at the node below
-    std::vector<double> follows;  // o by row
-    std::vector<double> product;  // prod f, by point and row
-    std::vector<double> slope;    // a, by point and row
-    std::vector<double> below;    // the leaves' value times product, by point and row
+    double share = 1;            // z
+    bool superseded = false;     // a later edge of the path has the same feature
+    std::vector<float> right;    // by row, at the node below
+    std::vector<float> follows;  // o by row
+    std::vector<float> product;  // prod f, by point and row
+    std::vector<float> slope;    // a, by point and row
+    std::vector<float> below;    // the leaves' value times product, by point and row
   };
 
   void prepare(const Tree& tree);
@@ -71,7 +78,8 @@ class ShapWalker {
   Attributions out_{};
   std::vector<double> points_;
   std::vector<double> weights_;
-  std::vector<Level> levels_;  // the first, above the root, also stands for an unused feature
+  std::vector<EdgeEffect> effects_;  // by point
+  std::vector<Level> levels_;        // the first, above the root, also stands for an unused feature
 };
 
 // Saabas's approximation: each split on a row's path is credited with the change in the node means.

@@ -1,7 +1,6 @@
 #include "core/grow/code_histogram.h"
 
 #include <algorithm>
-#include <numeric>
 #include <type_traits>
 #include <utility>
 
@@ -11,7 +10,7 @@ namespace {
 // Not a power of two, so that the same code of neighbouring bundles falls in different cache sets.
 constexpr std::size_t kBundleCells = kByteCodes + 8;
 // A chunk's codes and gradients stay in L2 from one pass to the next.
-constexpr std::size_t kChunkRows = 2047;
+constexpr std::size_t kChunkRows = 1023;
 constexpr std::size_t kPrefetchRows = 48;
 // One pass covers as many bundles as keep their cells in L1.
 template <class Cell>
@@ -49,9 +48,14 @@ void add_rows(const Code* codes, Pass<Cell> pass) {
     const std::size_t row = pass.rows[i];
     const Cell gradient = load<Cell>(pass.gradients[row]);
     const Code* row_codes = codes + row * pass.stride;
+    // Loads are the bottleneck, so adjacent codes come four at a time.
+    constexpr std::size_t kInWords = kAdjacent && kLittleEndian ? kWidth / 4 * 4 : 0;
+    std::uint32_t word = 0;
 #pragma GCC unroll 16
-    for (std::size_t k = 0; k < kWidth; ++k) {
-      (pass.cells + k * kBundleCells)[row_codes[kAdjacent ? k : positions[k]]] += gradient;
+    for (std::size_t k = 0; k < kWidth; ++k, word >>= 8) {
+      if (k < kInWords && k % 4 == 0) std::memcpy(&word, row_codes + k, sizeof(word));
+      const std::size_t code = k < kInWords ? word & 0xff : row_codes[kAdjacent ? k : positions[k]];
+      (pass.cells + k * kBundleCells)[code] += gradient;
     }
   }
 }
@@ -61,8 +65,14 @@ void add_listed(const Panel& panel, Pass<Cell> pass) {
   const std::size_t* starts = panel.row_starts.data();
   const std::uint32_t* cells = panel.cells.data();
   for (std::size_t i = 0; i < pass.count; ++i) {
+    __builtin_prefetch(starts + pass.rows[i + kPrefetchRows / 2]);
+    const std::size_t ahead = pass.rows[i + kPrefetchRows / 6];
+    __builtin_prefetch(pass.gradients + ahead);
+    __builtin_prefetch(cells + starts[ahead]);
+    __builtin_prefetch(cells + starts[ahead + 1]);
     const std::size_t row = pass.rows[i];
     const Cell gradient = load<Cell>(pass.gradients[row]);
+#pragma GCC unroll 2
     for (std::size_t at = starts[row], end = starts[row + 1]; at < end; ++at)
       pass.cells[cells[at]] += gradient;
   }
@@ -79,10 +89,8 @@ constexpr auto byte_kernels(std::index_sequence<kWidths...> /*widths*/) {
 void CodeHistogram::prepare(const HistogramInput& input, const Panel& panel) {
   const Bundle* bundles = &input.matrix.bundles()[panel.bundles.begin];
   const bool listed = panel.storage == Storage::kListed;
-  const std::size_t cells = listed ? panel.first_cells.back()
-                                   : std::max(panel.bundles.size() * kBundleCells, bundles->codes);
-  sums_.reserve(cells);
-  packed_.reserve(cells);
+  size_ = listed ? panel.first_cells.back()
+                 : std::max(panel.bundles.size() * kBundleCells, bundles->codes);
   chunk_.reserve(kChunkRows + kPrefetchRows);
   starts_.resize(panel.bundles.size());
   in_use_.clear();
@@ -91,23 +99,29 @@ void CodeHistogram::prepare(const HistogramInput& input, const Panel& panel) {
     if (!listed && input.bundles_in_use[panel.bundles.begin + k] == 0) continue;
     starts_[k] = listed ? panel.first_cells[k] : in_use_.size() * kBundleCells;
     in_use_.push_back(static_cast<std::uint32_t>(k));
-    std::fill_n(bundle(k), bundles[k].codes, Sums{});
-    if (input.quantiser.narrow()) std::fill_n(&packed_[starts_[k]], bundles[k].codes, 0);
-  }
-}
-
-// The rows that a listed bundle leaves out are what its others leave over.
-void CodeHistogram::fill_backgrounds(const Bundle* bundles, const Sums& total) {
-  for (const std::size_t k : in_use_) {
-    Sums* sums = bundle(k);
-    sums[bundles[k].members[0].background_bin] +=
-        total - std::accumulate(sums, sums + bundles[k].codes, Sums{});
   }
 }
 
 template <class Cell>
-void CodeHistogram::add_chunk(const HistogramInput& input, const Panel& panel, std::size_t count,
-                              Cell* cells) {
+void CodeHistogram::clear(const Bundle* bundles) {
+  std::get<Buffer<Cell>>(cells_).reserve(size_);
+  for (const std::size_t k : in_use_)
+    std::memset(bundle<Cell>(k), 0, bundles[k].codes * sizeof(Cell));
+}
+
+void CodeHistogram::unpack(const Bundle* bundles, Quantiser quantiser) {
+  for (const std::size_t k : in_use_) {
+    const std::int64_t* packed = bundle<std::int64_t>(k);
+    Sums* sums = bundle<Sums>(k);
+#pragma GCC unroll 4
+    for (std::size_t code = 0, codes = bundles[k].codes; code < codes; ++code)
+      sums[code] += quantiser.value(packed[code]);
+  }
+}
+
+template <class Cell>
+void CodeHistogram::add_chunk(const HistogramInput& input, const Panel& panel, std::size_t count) {
+  Cell* cells = std::get<Buffer<Cell>>(cells_).data();
   constexpr auto kWidths = std::make_index_sequence<kPassBundles<Cell>>();
   static constexpr auto kAdjacentKernels = byte_kernels<Cell, true>(kWidths);
   static constexpr auto kScatteredKernels = byte_kernels<Cell, false>(kWidths);
@@ -132,15 +146,15 @@ void CodeHistogram::add_chunk(const HistogramInput& input, const Panel& panel, s
 }
 
 void CodeHistogram::build(const HistogramInput& input, const Panel& panel, const NodeRows& node,
-                          Range slice, Context& context) {
+                          Range slice, bool keep_packed, Context& context) {
   prepare(input, panel);
   if (in_use_.empty()) return;
   const Bundle* bundles = &input.matrix.bundles()[panel.bundles.begin];
+  if (!keep_packed) clear<Sums>(bundles);
+  if (input.quantiser.narrow()) clear<std::int64_t>(bundles);
   std::size_t shard = 0;
   std::size_t skip = slice.begin;  // rows before the next one, counted from the start of `shard`
   std::size_t packed_rows = 0;
-  const bool listed = panel.storage == Storage::kListed;
-  Sums total{};
   for (std::size_t remaining = slice.size(); remaining > 0;) {
     const std::size_t count = std::min(remaining, kChunkRows);
     for (std::size_t filled = 0; filled < count;) {
@@ -152,22 +166,19 @@ void CodeHistogram::build(const HistogramInput& input, const Panel& panel, const
     }
     std::fill_n(&chunk_[count], kPrefetchRows, chunk_[count - 1]);
     remaining -= count;
-    if (listed) total += input.quantiser.sum(input.gradients, chunk_.data(), count);
     if (remaining > 0) context.checkpoint();
     if (!input.quantiser.narrow()) {
-      add_chunk(input, panel, count, sums_.data());
+      add_chunk<Sums>(input, panel, count);
       continue;
     }
-    add_chunk(input, panel, count, packed_.data());
+    add_chunk<std::int64_t>(input, panel, count);
     packed_rows += count;
-    if (remaining > 0 && packed_rows + kChunkRows <= Quantiser::kNarrowRows) continue;
+    if (keep_packed || (remaining > 0 && packed_rows + kChunkRows <= Quantiser::kNarrowRows))
+      continue;
     packed_rows = 0;
-    for (const std::size_t k : in_use_) {
-      input.quantiser.unpack(&packed_[starts_[k]], bundles[k].codes, bundle(k), context.isa());
-      if (remaining > 0) std::fill_n(&packed_[starts_[k]], bundles[k].codes, 0);
-    }
+    unpack(bundles, input.quantiser);
+    if (remaining > 0) clear<std::int64_t>(bundles);
   }
-  if (listed) fill_backgrounds(bundles, total);
 }
 
 }  // namespace costboost

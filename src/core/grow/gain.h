@@ -15,9 +15,13 @@ COSTBOOST_INLINE double soft_threshold(double g, double alpha) {
   return g - at_most(at_least(g, -alpha), alpha);
 }
 
+// One bound, for H >= min_child_weight and H > 0.
+COSTBOOST_INLINE double least_hessian(const Penalty& penalty) {
+  return at_least<double>(penalty.min_child_weight, std::numeric_limits<double>::min());
+}
+
 COSTBOOST_INLINE bool heavy_enough(double h, const Penalty& penalty) {
-  // One comparison, for H >= min_child_weight and H > 0.
-  return h >= at_least<double>(penalty.min_child_weight, std::numeric_limits<double>::min());
+  return h >= least_hessian(penalty);
 }
 
 COSTBOOST_INLINE float clipped_weight(double g, double h, const Penalty& penalty, Bounds bounds) {
@@ -36,8 +40,9 @@ COSTBOOST_INLINE float similarity_at(double g, double h, const Penalty& penalty,
   return -(2 * static_cast<float>(g) * w + (static_cast<float>(h) + penalty.lambda) * (w * w));
 }
 
-inline float node_weight(const Sums& sums, const Penalty& penalty, Bounds bounds) {
-  return heavy_enough(sums.h, penalty) ? clipped_weight(sums.g, sums.h, penalty, bounds) : 0;
+COSTBOOST_INLINE float node_weight(const Sums& sums, const Penalty& penalty, Bounds bounds) {
+  const float weight = clipped_weight(sums.g, sums.h, penalty, bounds);
+  return heavy_enough(sums.h, penalty) ? weight : 0;
 }
 
 }  // namespace costboost

@@ -71,7 +71,7 @@ class GrowingTree {
     const auto run_subtrees = [&] {
       std::sort(subtrees.begin(), subtrees.end(),
                 [](const Growing* a, const Growing* b) { return a->rows > b->rows; });
-      context.for_each(subtrees.size(), [&](std::size_t i, Context& inner) {
+      context.in_order(subtrees.size(), [&](std::size_t i, Context& inner) {
         descend(*subtrees[i], inner, expand, [](Growing&) { return false; });
       });
       subtrees.clear();

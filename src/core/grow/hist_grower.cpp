@@ -20,24 +20,25 @@ struct HistState {
 
 using HistNode = GrowingNode<HistState>;
 
-// Calls use(goes_left), where goes_left(row) gives 0 or 1 at the node's split.
+// Calls use(goes_left), where goes_left(row) gives 0 or 1 at the node's split for a row of `shard`.
 template <class Use>
-void with_router(const BinnedMatrix& matrix, const HistNode& node, Use use) {
+void with_router(const BinnedMatrix& matrix, const HistNode& node, Range shard, Use use) {
   const BinnedFeature& feature = matrix.features()[node.split.feature];
   const Bundle& bundle = matrix.bundles()[feature.bundle];
-  const std::uint8_t* left = node.state.left_by_code.data();
-  const auto route = [&](const auto* codes) {
-    use([codes, left](Row row) { return left[codes[row]]; });
+  const auto route = [&](const auto* codes, std::size_t first) {
+    use([codes, first, left = node.state.left_by_code.data()](Row row) {
+      return left[codes[row - first]];
+    });
   };
   if (bundle.storage == Storage::kBytes) {
-    route(bundle.bytes.data());
+    route(bundle.bytes.data(), 0);
   } else if (bundle.storage == Storage::kWords) {
-    route(bundle.words.data());
+    route(bundle.words.data(), 0);
   } else {
-    const Panel& panel = matrix.panels()[feature.panel];
-    const std::size_t index = feature.bundle - panel.bundles.begin;
-    const std::size_t background = bundle.members[0].background_bin;
-    use([=, &panel](Row row) { return left[panel.listed_code(row, index, background)]; });
+    Buffer<std::uint8_t> bins(shard.size());
+    bundle.lists[feature.member].spell_out(shard, bundle.members[feature.member].background_bin,
+                                           bins.data());
+    route(bins.data(), shard.begin);
   }
 }
 
@@ -138,10 +139,9 @@ class HistGrower::Growth {
       grower_.histograms_.release(node.state.histogram);
       return;
     }
-    with_router(input_.matrix, node, [&](auto goes_left) {
-      grower_.partition_.split(node.state.rows, node.children[0]->state.rows,
-                               node.children[1]->state.rows, context, goes_left);
-    });
+    grower_.partition_.split(
+        node.state.rows, node.children[0]->state.rows, node.children[1]->state.rows, context,
+        [&](Range shard, auto use) { with_router(input_.matrix, node, shard, use); });
     node.state.rows = {};
     for (HistNode* child : node.children) child->rows = drawn_rows(child->state.rows);
     if (smaller->rows > larger->rows) std::swap(smaller, larger);
@@ -158,11 +158,17 @@ class HistGrower::Growth {
       if (tree_.may_split(*nodes[i]))
         features[i] = sampler_.node_features(nodes[i]->path, nodes[i]->seed);
     }
-    std::vector<std::array<Split, 2>> best(histograms.tasks(context));
-    const auto search_bundle = [&](const Bundle& bundle, std::size_t task) {
+    struct alignas(kCacheLine) Best : std::array<Split, 2> {};
+    std::vector<Best> best(context.threads());
+    const auto search_bundle = [&](const Bundle& bundle, Context& inner) {
       for (std::size_t i = 0; i < count; ++i) {
         if (features[i].empty()) continue;
-        SplitSearch search = tree_.search(*nodes[i], context.isa(), best[task][i]);
+        SplitSearch search =
+            tree_.search(*nodes[i], context.isa(), best[inner.worker() % best.size()][i]);
+        const Sums* sums = nodes[i]->state.histogram.data() + bundle.bins.begin;
+        if (bundle.plain && bundle.members.size() > 1 &&
+            !search.may_improve(sums, bundle.bins.size(), {}))
+          continue;
         for (const BundleMember& member : bundle.members) {
           if (features[i][member.feature] != 0)
             search_feature(input_.matrix, member.feature, *nodes[i], search);
@@ -170,12 +176,12 @@ class HistGrower::Growth {
       }
     };
     nodes[0]->state.histogram = histograms.acquire();
-    histograms.build(input_, nodes[0]->state.rows, nodes[0]->state.histogram.data(),
+    histograms.build(input_, nodes[0]->state.rows, nodes[0]->sums, nodes[0]->state.histogram.data(),
                      count == 2 ? nodes[1]->state.histogram.data() : nullptr, context,
                      std::cref(search_bundle));
     for (std::size_t i = 0; i < count; ++i) {
       Split& split = nodes[i]->split;
-      for (const std::array<Split, 2>& task : best) keep_better(split, task[i]);
+      for (const Best& worker : best) keep_better(split, worker[i]);
       if (split.gain < job_.params.gamma) split = Split();
       if (split.found()) {
         set_threshold(input_.matrix, split);
@@ -201,7 +207,7 @@ class HistGrower::Growth {
           continue;
         }
         const std::array values{tree_.value(*node->children[1]), tree_.value(*node->children[0])};
-        with_router(input_.matrix, *node, [&](auto goes_left) {
+        with_router(input_.matrix, *node, partition.shard(shard), [&](auto goes_left) {
           partition.for_rows(rows, [=](Row row) { margins[row] += values[goes_left(row)]; });
         });
       }

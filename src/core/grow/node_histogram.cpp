@@ -1,7 +1,6 @@
 #include "core/grow/node_histogram.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 namespace costboost {
@@ -12,38 +11,68 @@ COSTBOOST_INLINE void subtract(const Sums* __restrict part, std::size_t count,
   for (std::size_t i = 0; i < count; ++i) whole[i] = whole[i] - part[i];
 }
 
-COSTBOOST_INLINE void add(const Sums* __restrict part, std::size_t count, Sums* __restrict whole) {
+template <class Cell>
+COSTBOOST_INLINE void add(const Cell* __restrict part, std::size_t count, Cell* __restrict whole) {
   for (std::size_t i = 0; i < count; ++i) whole[i] += part[i];
 }
 
-// Turns one bundle's sums by code into its members' cumulative sums by bin.
-void finish_bundle(const BinnedMatrix& matrix, const Bundle& bundle, const Sums* by_code,
-                   Sums* built, Sums* sibling, Isa isa) {
-  const Sums total =
-      bundle.shared() ? std::accumulate(by_code, by_code + bundle.codes, Sums{}) : Sums{};
+// Turns one bundle's cells by code into its members' cumulative sums by bin.
+template <class Cell>
+void cumulate(const Bundle& bundle, const Cell* by_code, Quantiser quantiser, Sums total,
+              Sums* out) {
+  const bool shared = bundle.shared();
   for (const BundleMember& member : bundle.members) {
-    const BinnedFeature& feature = matrix.features()[member.feature];
-    const std::size_t bins = feature.bins.size();
-    Sums* out = built + feature.offset;
-    if (bundle.shared()) {
-      std::fill_n(out, bins, Sums{});
-      for (const CodeBin& entry : member.codes) out[entry.bin] += by_code[entry.code];
-      out[member.background_bin] = total - std::accumulate(out, out + bins, Sums{});
+    const std::size_t bins = member.bins;
+    Cell running{};
+    if (shared) {
+      auto entry = member.codes.begin();
+      for (std::size_t bin = 0; bin < bins; ++bin) {
+        for (; entry != member.codes.end() && entry->bin == bin; ++entry)
+          running += by_code[entry->code];
+        out[bin] = quantiser.value(running);
+      }
+    } else {
+#pragma GCC unroll 4
+      for (std::size_t bin = 0; bin < bins; ++bin)
+        out[bin] = quantiser.value(running += by_code[bin]);
+      by_code += bins;
     }
-    const Sums* by_bin = bundle.shared() ? out : by_code;
-    std::partial_sum(by_bin, by_bin + bins, out);
-    if (sibling != nullptr) vectorised<subtract>(isa, out, bins, sibling + feature.offset);
+    // The rows that no code stands for are in the background bin.
+    if (shared || bundle.storage == Storage::kListed) {
+      const Sums rest = total - quantiser.value(running);
+      for (std::size_t bin = member.background_bin; bin < bins; ++bin) out[bin] += rest;
+    }
+    out += bins;
   }
+}
+
+// One thread's view of a panel whose rows were summed in `count` parts.
+struct Parts {
+  CodeHistogram* sums;
+  std::size_t count;
+  std::size_t own;
+};
+
+// The same for the panel's `index`th bundle.
+template <class Cell>
+void cumulate_parts(const Bundle& bundle, std::size_t index, Parts parts,
+                    const Quantiser& quantiser, const Sums& total, Sums* out, Isa isa) {
+  Cell* cells = parts.sums[parts.own].bundle<Cell>(index);
+  for (std::size_t part = 0; part < parts.count; ++part) {
+    if (part == parts.own) continue;
+    const Cell* other = parts.sums[part].bundle<Cell>(index);
+    // They are in another core's cache, so ask for them all at once.
+    for (std::size_t code = 0; code < bundle.codes; code += kCacheLine / sizeof(Cell))
+      __builtin_prefetch(other + code);
+    vectorised<add<Cell>>(isa, other, bundle.codes, cells);
+  }
+  cumulate(bundle, cells, quantiser, total, out);
 }
 
 }  // namespace
 
 HistogramBuilder::HistogramBuilder(const BinnedMatrix& matrix, const Context& context)
     : matrix_(matrix), by_worker_(context.workers()) {}
-
-std::size_t HistogramBuilder::tasks(const Context& context) const {
-  return matrix_.panels().size() * context.threads();
-}
 
 // Threads take whole panels where there are enough, since splitting the rows costs a merge.
 std::size_t HistogramBuilder::row_parts(std::size_t rows, const Context& context) const {
@@ -53,32 +82,38 @@ std::size_t HistogramBuilder::row_parts(std::size_t rows, const Context& context
                                std::min({context.threads(), for_balance, rows / kLeastPartRows}));
 }
 
-void HistogramBuilder::build(const HistogramInput& input, const NodeRows& node, Sums* built,
-                             Sums* sibling, Context& context, const Ready& ready) {
+void HistogramBuilder::build(const HistogramInput& input, const NodeRows& node, const Sums& total,
+                             Sums* built, Sums* sibling, Context& context, const Ready& ready) {
   const std::vector<Panel>& panels = matrix_.panels();
   const std::size_t rows = drawn_rows(node);
   const std::size_t parts = row_parts(rows, context);
+  const bool packed = input.quantiser.narrow() && rows <= Quantiser::kNarrowRows;
+  const auto finish = packed ? cumulate_parts<std::int64_t> : cumulate_parts<Sums>;
   if (parts > 1) {
     by_part_.resize(std::max(by_part_.size(), panels.size() * parts));
     context.for_each(panels.size() * parts, [&](std::size_t task, Context& inner) {
-      by_part_[task].build(input, panels[task / parts], node, piece(rows, parts, task % parts),
-                           inner);
+      const std::size_t panel = task % panels.size();
+      const std::size_t part = task / panels.size();
+      by_part_[panel * parts + part].build(input, panels[panel], node, piece(rows, parts, part),
+                                           packed, inner);
     });
   }
   context.for_each(panels.size() * parts, [&](std::size_t task, Context& inner) {
-    const Panel& panel = panels[task / parts];
-    CodeHistogram* sums = parts > 1 ? &by_part_[task - task % parts] : &by_worker_[inner.worker()];
-    if (parts == 1) sums->build(input, panel, node, Range{0, rows}, inner);
+    const Panel& panel = panels[task % panels.size()];
+    const std::size_t part = task / panels.size();
+    CodeHistogram* sums =
+        parts > 1 ? &by_part_[task % panels.size() * parts] : &by_worker_[inner.worker()];
+    if (parts == 1) sums->build(input, panel, node, Range{0, rows}, packed, inner);
     // Bundles come in order of size, so dealing them out in turn balances the tasks.
-    for (std::size_t k = task % parts; k < panel.bundles.size(); k += parts) {
+    for (std::size_t k = part; k < panel.bundles.size(); k += parts) {
       const std::size_t index = panel.bundles.begin + k;
       if (input.bundles_in_use[index] == 0) continue;
       const Bundle& bundle = matrix_.bundles()[index];
-      for (std::size_t part = 1; part < parts; ++part) {
-        vectorised<add>(inner.isa(), sums[part].bundle(k), bundle.codes, sums->bundle(k));
-      }
-      finish_bundle(matrix_, bundle, sums->bundle(k), built, sibling, inner.isa());
-      ready(bundle, task);
+      Sums* out = built + bundle.bins.begin;
+      finish(bundle, k, {sums, parts, part}, input.quantiser, total, out, inner.isa());
+      if (sibling != nullptr)
+        vectorised<subtract>(inner.isa(), out, bundle.bins.size(), sibling + bundle.bins.begin);
+      ready(bundle, inner);
     }
   });
 }

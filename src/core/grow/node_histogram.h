@@ -17,17 +17,15 @@ using NodeHistogram = Buffer<Sums>;
 
 class HistogramBuilder {
  public:
-  // Told of each finished bundle while its sums are still in cache, and of the task it is in.
-  using Ready = std::function<void(const Bundle& bundle, std::size_t task)>;
+  // Told of each finished bundle while its sums are still in cache, on the thread that made them.
+  using Ready = std::function<void(const Bundle&, Context&)>;
 
   HistogramBuilder(const BinnedMatrix& matrix, const Context& context);
 
-  // The bound on the task numbers that `Ready` is given.
-  std::size_t tasks(const Context& context) const;
-
-  // Fills `built` from the node's drawn rows, and subtracts it from `sibling` unless that is null.
-  void build(const HistogramInput& input, const NodeRows& node, Sums* built, Sums* sibling,
-             Context& context, const Ready& ready);
+  // Fills `built` from the node's drawn rows, whose gradients add up to `total`, and subtracts it
+  // from `sibling` unless that is null.
+  void build(const HistogramInput& input, const NodeRows& node, const Sums& total, Sums* built,
+             Sums* sibling, Context& context, const Ready& ready);
 
   // Histograms are recycled, so a tree needs only as many as nodes are waiting.
   NodeHistogram acquire();

@@ -68,28 +68,21 @@ COSTBOOST_INLINE void round_wide(Gradient* gradients, std::size_t count, Sums qu
   }
 }
 
-// Packs g * 2^32 + h. Adding the rounder leaves the count of quanta in a double's low bits.
+// Packs g into the half that comes first in memory. Adding the rounder leaves the count of quanta
+// in a double's low bits.
 COSTBOOST_INLINE void round_narrow(Gradient* gradients, std::size_t count, Sums quantum) {
   const Sums rounder{kRounder * quantum.g, kRounder * quantum.h};
   std::array<std::uint64_t, 256> packed;  // a loop that changes type in place does not vectorise
   for (std::size_t begin = 0; begin < count; begin += packed.size()) {
     const std::size_t size = at_most(count - begin, packed.size());
     for (std::size_t i = 0; i < size; ++i) {
-      const auto g = bit_cast<std::uint64_t>(gradients[begin + i].g + rounder.g);
-      const auto h = bit_cast<std::uint64_t>(gradients[begin + i].h + rounder.h);
-      packed[i] = (g << 32) + (h - bit_cast<std::uint64_t>(rounder.h));
+      const auto g = bit_cast<std::uint64_t>(gradients[begin + i].g + rounder.g) -
+                     bit_cast<std::uint64_t>(rounder.g);
+      const auto h = bit_cast<std::uint64_t>(gradients[begin + i].h + rounder.h) -
+                     bit_cast<std::uint64_t>(rounder.h);
+      packed[i] = kLittleEndian ? g + (h << 32) : h + (g << 32);
     }
     std::memcpy(gradients + begin, packed.data(), size * sizeof(Gradient));
-  }
-}
-
-COSTBOOST_INLINE void add_unpacked(const std::int64_t* __restrict packed, std::size_t count,
-                                   Sums quantum, Sums* __restrict out) {
-  for (std::size_t i = 0; i < count; ++i) {
-    const auto bits = static_cast<std::uint64_t>(packed[i]);
-    // A negative h has borrowed one from g; adding 2^31 gives it back.
-    out[i].g += static_cast<std::int32_t>((bits + 0x80000000) >> 32) * quantum.g;
-    out[i].h += static_cast<std::int32_t>(bits) * quantum.h;
   }
 }
 
@@ -125,10 +118,6 @@ void Quantiser::round(Gradient* gradients, std::size_t count, Isa isa) const {
   }
 }
 
-void Quantiser::unpack(const std::int64_t* packed, std::size_t count, Sums* out, Isa isa) const {
-  vectorised<add_unpacked>(isa, packed, count, quantum_, out);
-}
-
 Sums Quantiser::sum(const Gradient* gradients, const Row* rows, std::size_t count) const {
   Sums total{};
   if (!narrow_) {
@@ -140,7 +129,7 @@ Sums Quantiser::sum(const Gradient* gradients, const Row* rows, std::size_t coun
     const std::size_t end = std::min(count, begin + kNarrowRows);
     std::int64_t packed = 0;
     for (std::size_t i = begin; i < end; ++i) packed += bit_cast<std::int64_t>(gradients[rows[i]]);
-    add_unpacked(&packed, 1, quantum_, &total);
+    total += value(packed);
   }
   return total;
 }

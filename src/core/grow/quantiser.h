@@ -23,8 +23,16 @@ class Quantiser {
   // Rounds in place. In the narrow form the eight bytes then hold the packed integer.
   void round(Gradient* gradients, std::size_t count, Isa isa) const;
 
-  // Adds `count` totals of packed integers to `out`.
-  void unpack(const std::int64_t* packed, std::size_t count, Sums* out, Isa isa) const;
+  // What a total of rounded gradients stands for, in either form.
+  static Sums value(const Sums& total) { return total; }
+  Sums value(std::int64_t packed) const {
+    using Counts = std::int32_t __attribute__((vector_size(8)));
+    using Pair = double __attribute__((vector_size(16)));
+    // A negative low half has borrowed one from the high half; adding 2^31 gives it back.
+    const auto counts =
+        bit_cast<Counts>((static_cast<std::uint64_t>(packed) + 0x80000000) ^ 0x80000000);
+    return bit_cast<Sums>(__builtin_convertvector(counts, Pair) * bit_cast<Pair>(quantum_));
+  }
 
   // The total of the rounded gradients of `rows`.
   Sums sum(const Gradient* gradients, const Row* rows, std::size_t count) const;

@@ -48,21 +48,24 @@ class RowPartition {
     return {Range{rows.begin, middle}, Range{middle, rows.end}};
   }
 
-  // `goes_left(row)` gives 0 or 1.
-  template <class GoesLeft>
+  // with_router(shard, use) calls use(goes_left), and goes_left(row) gives 0 or 1 within that
+  // shard.
+  template <class WithRouter>
   void split(const NodeRows& parent, NodeRows& left, NodeRows& right, Context& context,
-             GoesLeft goes_left) {
+             WithRouter with_router) {
     left.resize(shards_);
     right.resize(shards_);
     context.for_each(shards_, [&](std::size_t index, Context& inner) {
-      for (std::size_t kind = 0; kind < 2; ++kind) {
-        const Range range = parent[index][kind];
-        const std::size_t middle =
-            range.begin +
-            partition_in_order(order_.data() + range.begin, range.size(), spare(inner), goes_left);
-        left[index][kind] = {range.begin, middle};
-        right[index][kind] = {middle, range.end};
-      }
+      with_router(shard(index), [&](auto goes_left) {
+        for (std::size_t kind = 0; kind < 2; ++kind) {
+          const Range range = parent[index][kind];
+          const std::size_t middle =
+              range.begin + partition_in_order(order_.data() + range.begin, range.size(),
+                                               spare(inner), goes_left);
+          left[index][kind] = {range.begin, middle};
+          right[index][kind] = {middle, range.end};
+        }
+      });
     });
   }
 

@@ -4,6 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "core/base/sort.h"
+
 namespace costboost {
 namespace {
 
@@ -41,6 +43,38 @@ COSTBOOST_INLINE float score_candidates(const Sums* __restrict left, std::size_t
   return bit_cast<float>(highest);
 }
 
+// Whether any admissible candidate's two scores could add up to `target`. Without a division or a
+// rounding it is several times quicker than scoring them, and nearly always says no.
+COSTBOOST_INLINE bool any_reaches(const Sums* __restrict left, std::size_t count, Sums also_left,
+                                  Sums node, double target, double lambda, double least) {
+  std::int64_t signs = -1;
+  for (std::size_t i = 0; i < count; ++i) {
+    const double left_g = left[i].g + also_left.g;
+    const double left_h = left[i].h + also_left.h;
+    const double right_g = node.g - left_g;
+    const double right_h = node.h - left_h;
+    const double excess = left_g * left_g * (right_h + lambda) +
+                          (right_g * right_g - target * (right_h + lambda)) * (left_h + lambda);
+    signs &=
+        bit_cast<std::int64_t>(excess) | bit_cast<std::int64_t>(at_most(left_h, right_h) - least);
+  }
+  return signs >= 0;
+}
+
+// Keys that sort as the levels' weights do, and then as the levels.
+COSTBOOST_INLINE void weigh_levels(const Sums* cumulative, std::size_t levels, Penalty penalty,
+                                   std::uint64_t* __restrict keys) {
+  const auto key = [&](double g, double h, std::size_t level) COSTBOOST_INLINE_LAMBDA {
+    // Adding zero turns -0 into 0.
+    return std::uint64_t{sort_key(node_weight({g, h}, penalty, Bounds()) + 0.0F)} << 32 | level;
+  };
+  keys[0] = key(cumulative[0].g, cumulative[0].h, 0);
+  for (std::size_t level = 1; level < levels; ++level) {
+    keys[level] = key(cumulative[level].g - cumulative[level - 1].g,
+                      cumulative[level].h - cumulative[level - 1].h, level);
+  }
+}
+
 }  // namespace
 
 SplitSearch::SplitSearch(const TreeParams& params, const Sums& node, float weight, Bounds bounds,
@@ -54,6 +88,15 @@ SplitSearch::SplitSearch(const TreeParams& params, const Sums& node, float weigh
       isa_(isa),
       best_(best) {}
 
+bool SplitSearch::may_improve(const Sums* left, std::size_t count, const Sums& also_left) const {
+  // Alpha only lowers a score, and the slack covers its rounding to single precision.
+  constexpr double kSlack = 1 - 0x1p-20;
+  const Penalty& penalty = params_.penalty;
+  return params_.clips() || vectorised<any_reaches>(isa_, left, count, also_left, node_,
+                                                    (double{node_score_} + best_.gain) * kSlack,
+                                                    double{penalty.lambda}, least_hessian(penalty));
+}
+
 bool SplitSearch::scan(std::size_t feature, const Sums* left, std::size_t count,
                        const Sums& also_left, bool from_the_top) {
   const auto score = [&](const auto&... args) {
@@ -65,6 +108,7 @@ bool SplitSearch::scan(std::size_t feature, const Sums* left, std::size_t count,
   for (std::size_t done = 0; done < count; done += kBatch) {
     const std::size_t size = std::min(kBatch, count - done);
     const std::size_t first = from_the_top ? count - done - size : done;
+    if (!may_improve(left + first, size, also_left)) continue;
     const float gain = score(left + first, size, also_left, node_, node_score_, params_.penalty,
                              bounds_, static_cast<float>(params_.direction(feature)), gains.data());
     if (!best_.loses_to(gain, feature)) continue;
@@ -107,29 +151,28 @@ void SplitSearch::categorical(std::size_t feature, const Sums* cumulative, std::
     return;
   }
 
-  std::vector<std::pair<float, std::int32_t>> order(levels);
-  for (std::size_t level = 0; level < levels; ++level) {
-    order[level] = {node_weight(level_sums(level), params_.penalty, Bounds()),
-                    static_cast<std::int32_t>(level)};
-  }
-  std::sort(order.begin(), order.end());
-  // The low-weight levels go right, so highest[i] sums the i + 1 levels that would go left.
-  std::vector<Sums> highest(levels);
-  Sums running{};
-  for (std::size_t i = 0; i < levels; ++i) {
-    running += level_sums(static_cast<std::size_t>(order[levels - 1 - i].second));
-    highest[i] = running;
-  }
+  // The low-weight levels go right. Only a few levels at either end of the order can be set apart.
   const std::size_t steps = std::min(levels, params_.max_cat_threshold) - 1;
-  const std::size_t skipped = levels - 1 - steps;
+  Buffer<std::uint64_t> keys(2 * levels);
+  vectorised<weigh_levels>(isa_, cumulative, levels, params_.penalty, keys.data());
+  sort_ends(keys.data(), levels, steps, steps, keys.data() + levels);
+  const auto level_at = [&](std::size_t rank) { return keys[rank] & 0xffffffff; };
+  std::vector<Sums> left(steps);
   std::size_t going_right = 0;
-  if (descending(feature, highest.data() + skipped, steps, missing)) {
-    going_right = levels - skipped - best_.position;
-  }
-  if (ascending(feature, highest.data(), steps)) going_right = levels - best_.position;
+  Sums running = present;
+  for (std::size_t i = 0; i < steps; ++i)
+    left[steps - 1 - i] = running = running - level_sums(level_at(i));
+  if (descending(feature, left.data(), steps, missing)) going_right = steps + 1 - best_.position;
+  running = {};
+  for (std::size_t i = 0; i < steps; ++i) left[i] = running += level_sums(level_at(levels - 1 - i));
+  if (ascending(feature, left.data(), steps)) going_right = levels - best_.position;
   if (going_right == 0) return;
-  for (std::size_t i = 0; i < going_right; ++i) best_.categories.push_back(order[i].second);
-  std::sort(best_.categories.begin(), best_.categories.end());
+  std::vector<std::uint8_t> right(levels, 0);
+  for (std::size_t i = 0; i < going_right; ++i) right[level_at(i)] = 1;
+  best_.categories.reserve(going_right);
+  for (std::size_t level = 0; level < levels; ++level) {
+    if (right[level] != 0) best_.categories.push_back(static_cast<std::int32_t>(level));
+  }
 }
 
 }  // namespace costboost

@@ -37,6 +37,9 @@ class SplitSearch {
   SplitSearch(const TreeParams& params, const Sums& node, float weight, Bounds bounds, Isa isa,
               Split& best);
 
+  // False if no split with one of these sums on its left, together with `also_left`, can win.
+  bool may_improve(const Sums* left, std::size_t count, const Sums& also_left) const;
+
   // Missing values go right; the lowest of tied positions wins. True if `best` changed.
   bool ascending(std::size_t feature, const Sums* cumulative, std::size_t count);
 

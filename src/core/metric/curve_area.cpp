@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "core/base/sort.h"
+#include "core/base/shared_sort.h"
 
 namespace costboost {
 namespace {
@@ -27,19 +27,18 @@ struct Curve {
 
 // Lowers the threshold through each run of tied predictions, and sums segment(before, after).
 template <class Segment>
-Curve trace(const Scored& scored, std::size_t output, Segment segment) {
-  std::vector<RankedCase> cases(scored.predictions.rows);
-  for (std::size_t i = 0; i < cases.size(); ++i) {
+Curve trace(const Scored& scored, std::size_t output, Context& context, Segment segment) {
+  const std::size_t count = scored.predictions.rows;
+  const Buffer<RankedCase> cases = sorted_by_value(count, context, [scored, output](std::size_t i) {
     const float label = scored.targets.labels[i];
     const float share =
         scored.outputs == 1 ? label : static_cast<float>(label == static_cast<float>(output));
     const float weight = scored.targets.weights[i];
-    cases[i] = {scored.predictions[output][i], share * weight, (1 - share) * weight};
-  }
-  sort_by_value(cases);
+    return RankedCase{scored.predictions[output][i], share * weight, (1 - share) * weight};
+  });
   Curve curve;
   Counts before;
-  for (std::size_t i = cases.size(); i-- > 0;) {
+  for (std::size_t i = count; i-- > 0;) {
     curve.total.positive += cases[i].positive;
     curve.total.negative += cases[i].negative;
     if (i > 0 && cases[i - 1].value == cases[i].value) continue;
@@ -51,8 +50,11 @@ Curve trace(const Scored& scored, std::size_t output, Segment segment) {
 
 template <class Segment>
 std::vector<Curve> trace_outputs(const Scored& scored, Context& context, Segment segment) {
-  return context.map_ranges(scored.outputs, 1,
-                            [&](Range output) { return trace(scored, output.begin, segment); });
+  std::vector<Curve> curves(scored.outputs);
+  context.for_each(curves.size(), [&](std::size_t output, Context& inner) {
+    curves[output] = trace(scored, output, inner, segment);
+  });
+  return curves;
 }
 
 double trapezoid(const Counts& from, const Counts& to) {

@@ -52,17 +52,19 @@ double bayes_profit(const Scored& scored, const ProfitSpec& spec) {
 }
 
 void threshold_profits(const Scored& scored, const ProfitSpec& spec, const CutSearch& search,
-                       double* out) {
+                       Isa isa, double* out) {
   const Earnings earnings(scored, spec);
   // changes[j]: what the rows that reach exactly j thresholds gain by the second action.
   std::vector<double> changes(spec.thresholds.size() + 1, 0.0);
   double total = 0;
-  search.find(scored.predictions[0], scored.predictions.rows,
-              [&](std::size_t i, std::size_t reached) {
-                const double below = earnings(i, 0);
-                total += below;
-                changes[reached] += earnings(i, 1) - below;
-              });
+  search.find(
+      scored.predictions.rows, isa,
+      [values = scored.predictions[0]](std::size_t i) { return values[i]; },
+      [&](std::size_t i, std::size_t reached) {
+        const double below = earnings(i, 0);
+        total += below;
+        changes[reached] += earnings(i, 1) - below;
+      });
   for (std::size_t j = spec.thresholds.size(); j > 0; --j) out[j - 1] = total += changes[j];
 }
 
@@ -74,9 +76,9 @@ Metric make_profit_metric(const ProfitSpec& spec) {
               *out = bayes_profit(scored, spec);
             }};
   }
-  return {spec.thresholds.size(),
-          [spec, search = CutSearch(spec.thresholds)](const Scored& scored, Context&, double* out) {
-            threshold_profits(scored, spec, search, out);
+  return {spec.thresholds.size(), [spec, search = CutSearch(spec.thresholds)](
+                                      const Scored& scored, Context& context, double* out) {
+            threshold_profits(scored, spec, search, context.isa(), out);
           }};
 }
 

@@ -6,8 +6,20 @@
 #include <unordered_map>
 
 namespace costboost {
+namespace {
 
-Predictor::Predictor(const Tree* trees, std::size_t count, TreeOrder order) : order_(order) {
+COSTBOOST_INLINE void replace_missing(double* values, std::size_t count, double by) {
+  for (std::size_t i = 0; i < count; ++i) values[i] = values[i] < by ? values[i] : by;
+}
+
+COSTBOOST_INLINE void flag_above(const double* values, double threshold, float* __restrict flags) {
+  for (std::size_t i = 0; i < Predictor::kBlockRows; ++i) flags[i] = values[i] >= threshold ? 1 : 0;
+}
+
+}  // namespace
+
+Predictor::Predictor(const Tree* trees, std::size_t count, TreeOrder order)
+    : order_(order), flags_(1, 0) {
   std::unordered_map<std::size_t, std::size_t> slot_of;
   const auto slot_offset = [&](const Node& node) {
     const Slot slot{static_cast<std::size_t>(node.feature), !node.default_left};
@@ -22,23 +34,15 @@ Predictor::Predictor(const Tree* trees, std::size_t count, TreeOrder order) : or
     for (const Node& node : *tree) {
       const auto self = static_cast<std::uint32_t>(steps_.size());
       start.depth = depths[self - start.root];
-      Range levels{level_right_.size(), level_right_.size()};
+      Levels levels;
       if (node.leaf()) {
         steps_.push_back({kMissing, 0, self});
       } else {
-        steps_.push_back({node.threshold, slot_offset(node),
+        steps_.push_back({node.categories.empty() ? node.threshold : kInfinity, slot_offset(node),
                           start.root + static_cast<std::uint32_t>(node.left)});
         depths.insert(depths.end(), 2, start.depth + 1);
-        for (const std::int32_t level : node.categories) {
-          const std::size_t position = levels.begin + static_cast<std::size_t>(level);
-          levels.end = std::max(levels.end, position + 1);
-          // A short file could otherwise claim any amount of memory.
-          if (levels.end > kMostLevelFlags)
-            throw Error("The model is damaged, or has too many categorical splits.");
-          level_right_.resize(levels.end);
-          level_right_[position] = true;
-          start.categorical = true;
-        }
+        if (!node.categories.empty()) levels = add_levels(node.categories);
+        start.categorical = start.categorical || levels.count > 0;
       }
       values_.push_back(node.value);
       levels_.push_back(levels);
@@ -47,12 +51,26 @@ Predictor::Predictor(const Tree* trees, std::size_t count, TreeOrder order) : or
   }
 }
 
+Predictor::Levels Predictor::add_levels(const std::vector<std::int32_t>& categories) {
+  const std::size_t first = flags_.size() * 64;
+  const auto count =
+      static_cast<std::size_t>(*std::max_element(categories.begin(), categories.end())) + 1;
+  // A short file could otherwise claim any amount of memory.
+  if (first + count > kMostLevelFlags)
+    throw Error("The model is damaged, or has too many categorical splits.");
+  flags_.resize(divide_up(first + count + 2, 64));
+  for (const std::int32_t level : categories) {
+    const std::size_t flag = first + 1 + static_cast<std::size_t>(level);
+    flags_[flag / 64] |= std::uint64_t{1} << (flag % 64);
+  }
+  return {first, static_cast<double>(count)};
+}
+
 void Predictor::fill_slots(const Table& table, Range rows, double* block) const {
   for (const Slot& slot : slots_) {
     table.read(slot.feature, rows, block);
     if (slot.missing_right) {
-      std::replace_if(
-          block, block + rows.size(), [](double x) { return std::isnan(x); }, kInfinity);
+      run_baseline<replace_missing>(block, rows.size(), kInfinity);
     }
     block += kBlockRows;
   }
@@ -61,14 +79,11 @@ void Predictor::fill_slots(const Table& table, Range rows, double* block) const 
 template <bool kCategorical>
 inline bool Predictor::goes_right(std::size_t step, const double* block, std::size_t row) const {
   const double x = block[steps_[step].slot_offset + row];
-  if constexpr (kCategorical) {
-    const Range levels = levels_[step];
-    if (levels.size() > 0) {
-      const bool listed = x >= 0 && x < static_cast<double>(levels.size());
-      return listed ? level_right_[levels.begin + static_cast<std::size_t>(x)] : x == kInfinity;
-    }
-  }
-  return x >= steps_[step].threshold;
+  const bool above = x >= steps_[step].threshold;
+  if constexpr (!kCategorical) return above;
+  const Levels levels = levels_[step];
+  const std::size_t flag = levels.first_flag + level_place(x, levels.count);
+  return ((flags_[flag / 64] >> (flag % 64) & 1) | static_cast<std::uint64_t>(above)) != 0;
 }
 
 template <bool kCategorical>
@@ -97,14 +112,15 @@ void Predictor::find_leaves(std::size_t tree, const double* block, std::size_t r
   }
 }
 
-void Predictor::route(std::size_t tree, std::size_t node, const double* block,
-                      double* right) const {
+void Predictor::route(std::size_t tree, std::size_t node, const double* block, Isa isa,
+                      float* right) const {
   const std::size_t step = trees_[tree].root + node;
-  const bool categorical = levels_[step].size() > 0;
-  for (std::size_t i = 0; i < kBlockRows; ++i) {
-    right[i] = static_cast<double>(categorical ? goes_right<true>(step, block, i)
-                                               : goes_right<false>(step, block, i));
+  if (levels_[step].count == 0) {
+    vectorised<flag_above>(isa, block + steps_[step].slot_offset, steps_[step].threshold, right);
+    return;
   }
+  for (std::size_t i = 0; i < kBlockRows; ++i)
+    right[i] = static_cast<float>(goes_right<true>(step, block, i));
 }
 
 void Predictor::for_blocks(const Table& table, Context& context, const BlockVisitor& visit) const {

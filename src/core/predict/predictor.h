@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/base/context.h"
+#include "core/base/math.h"
 #include "core/data/table.h"
 #include "core/model/tree.h"
 
@@ -12,9 +13,18 @@
 
 namespace costboost {
 
+// A value's place in a table of `count` levels with a spare entry at each end, for all other
+// values.
+inline std::size_t level_place(double value, double count) {
+  // Not a constant, which GCC would test with a branch.
+  const double before = count - (count + 1);
+  return static_cast<std::size_t>(
+      static_cast<std::int64_t>(at_most(value > before ? value : before, count) + 1));
+}
+
 class Predictor {
  public:
-  static constexpr std::size_t kBlockRows = 64;
+  static constexpr std::size_t kBlockRows = 128;
 
   Predictor(const Tree* trees, std::size_t count, TreeOrder order);
 
@@ -31,17 +41,24 @@ class Predictor {
                    std::uint32_t* leaves) const;
 
   // For each of kBlockRows rows, 1 if it goes right at a split and else 0.
-  void route(std::size_t tree, std::size_t node, const double* block, double* right) const;
+  void route(std::size_t tree, std::size_t node, const double* block, Isa isa, float* right) const;
 
  private:
   static constexpr std::size_t kMostLevelFlags = std::size_t{1} << 32;
 
   // A row moves to `left + (x >= threshold)`. NaN therefore goes left, and a slot that sends
-  // missing values right holds them as +Inf. A leaf is its own left child, with a NaN threshold.
+  // missing values right holds them as +Inf. A leaf is its own left child, with a NaN threshold,
+  // and a categorical split has +Inf.
   struct Step {
     double threshold;
     std::uint32_t slot_offset;
     std::uint32_t left;
+  };
+  // A table of flags by level_place(), set for the levels that go right. Numeric splits share an
+  // empty one.
+  struct Levels {
+    std::size_t first_flag = 0;
+    double count = 0;
   };
   struct Slot {
     std::size_t feature;
@@ -53,6 +70,7 @@ class Predictor {
     bool categorical;
   };
 
+  Levels add_levels(const std::vector<std::int32_t>& categories);
   void fill_slots(const Table& table, Range rows, double* block) const;
   template <bool kCategorical>
   bool goes_right(std::size_t step, const double* block, std::size_t row) const;
@@ -64,9 +82,8 @@ class Predictor {
   std::vector<TreeStart> trees_;
   std::vector<Step> steps_;
   std::vector<float> values_;
-  // Per step, where its table of right-going levels lies in `level_right_`; empty when numeric.
-  std::vector<Range> levels_;
-  std::vector<bool> level_right_;
+  std::vector<Levels> levels_;  // by step
+  std::vector<std::uint64_t> flags_;
   std::vector<Slot> slots_;
 };
 

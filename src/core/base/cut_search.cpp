@@ -1,0 +1,68 @@
+#include "core/base/cut_search.h"
+
+#include <cmath>
+#include <utility>
+
+#include "core/base/math.h"
+
+namespace costboost {
+namespace {
+
+constexpr std::size_t kCellsPerCut = 4;
+
+COSTBOOST_INLINE void find_cells(const double* values, std::size_t count, double origin,
+                                 double scale, double first, double last,
+                                 std::int32_t* __restrict cells) {
+  for (std::size_t i = 0; i < count; ++i) {
+    const double place = (values[i] - origin) * scale;
+    cells[i] = static_cast<std::int32_t>(at_most(place > first ? place : first, last));
+  }
+}
+
+}  // namespace
+
+CutSearch::CutSearch(std::vector<double> cuts)
+    : cuts_(std::move(cuts)), before_(kCellsPerCut * cuts_.size() + 1, 0) {
+  const auto finite = [](double cut) { return std::isfinite(cut); };
+  const auto lowest = std::find_if(cuts_.begin(), cuts_.end(), finite);
+  if (lowest != cuts_.end()) {
+    origin_ = *lowest;
+    const double width = *std::find_if(cuts_.rbegin(), cuts_.rend(), finite) - origin_;
+    scale_ = std::clamp(static_cast<double>(before_.size()) / width, 1e-300, 1e300);
+  }
+  std::vector<std::int32_t> cells(cuts_.size());
+  locate(cuts_.data(), cuts_.size(), Isa::kBaseline, cells.data());
+  for (const std::int32_t cell : cells) {
+    if (++before_[static_cast<std::size_t>(cell)] == span_) span_ *= 2;
+  }
+  std::int32_t earlier = 0;
+  for (std::int32_t& cell : before_) {
+    const std::int32_t inside = std::exchange(cell, earlier);
+    earlier += inside;
+  }
+  cuts_.resize(cuts_.size() + static_cast<std::size_t>(span_), kMissing);  // no value reaches NaN
+}
+
+void CutSearch::locate(const double* values, std::size_t count, Isa isa,
+                       std::int32_t* cells) const {
+  // The first cell is an argument, because GCC does not vectorise a clamp to a constant.
+  vectorised<find_cells>(isa, values, count, origin_, scale_, 0.0,
+                         static_cast<double>(before_.size() - 1), cells);
+}
+
+void CutSearch::rank(const double* values, std::size_t count, Isa isa, std::int32_t* ranks) const {
+  locate(values, count, isa, ranks);
+  const double* cuts = cuts_.data();
+  const std::int32_t* before = before_.data();
+  // One step for all values at a time, so that their loads overlap.
+  std::int32_t step = span_ / 2;
+  const auto advance = [&](std::int32_t below, double value) {
+    return below + step * static_cast<std::int32_t>(value >= cuts[below + step - 1]);
+  };
+  for (std::size_t i = 0; i < count; ++i) ranks[i] = advance(before[ranks[i]], values[i]);
+  while ((step /= 2) > 0) {
+    for (std::size_t i = 0; i < count; ++i) ranks[i] = advance(ranks[i], values[i]);
+  }
+}
+
+}  // namespace costboost
