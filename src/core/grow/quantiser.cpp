@@ -60,11 +60,15 @@ bool resolves(const Gradient* gradients, std::size_t rows, const Sums& quantum) 
   return 64 * lost < weighted;
 }
 
+// A positive hessian keeps one quantum. With none, a row that the model is sure of and gets wrong
+// could have no leaf of its own, and without penalties its pull would throw other rows about.
 COSTBOOST_INLINE void round_wide(Gradient* gradients, std::size_t count, Sums quantum) {
   const Sums rounder{kRounder * quantum.g, kRounder * quantum.h};
+  const auto least = static_cast<float>(quantum.h);
   for (std::size_t i = 0; i < count; ++i) {
+    const float h = gradients[i].h > 0 ? at_least(gradients[i].h, least) : gradients[i].h;
     gradients[i] = {static_cast<float>((gradients[i].g + rounder.g) - rounder.g),
-                    static_cast<float>((gradients[i].h + rounder.h) - rounder.h)};
+                    static_cast<float>((h + rounder.h) - rounder.h)};
   }
 }
 

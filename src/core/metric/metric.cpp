@@ -118,7 +118,9 @@ Metric regression_metric(const std::string& name, double shape) {
   }
   if (name == "tweedie-nloglik")
     return mean_by([=](double p, double y) {
-      return std::pow(p, 2 - shape) / (2 - shape) - y * std::pow(p, 1 - shape) / (1 - shape);
+      // A prediction can underflow to 0, whose negative power times a label of 0 would be NaN.
+      const double mean = std::max<double>(p, std::numeric_limits<float>::min());
+      return std::pow(mean, 2 - shape) / (2 - shape) - y * std::pow(mean, 1 - shape) / (1 - shape);
     });
   throw Error("Unknown metric \"" + name + "\".");
 }
