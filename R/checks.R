@@ -159,6 +159,7 @@ check_finite <- function(values, subject) {
 }
 
 largest_float <- 3.4e38
+smallest_float <- 1.2e-38
 
 #' Refuse one of xgboost's features that costboost does not have
 #' @param feature String that names it.

@@ -13,7 +13,25 @@ with_constraints <- function(params, schema, data) {
   if (length(params$monotone_constraints) > 0L && params$objective %in% c("reg:absoluteerror", "reg:quantileerror")) {
     fail("{params$objective} resets its leaves to quantiles, which would break {.arg monotone_constraints}.")
   }
+  check_room_to_split(data$weight, params)
   params
+}
+
+#' Warn of weights, such as those scaled to add up to 1, that are too light for two leaves
+#' @param weight Numeric vector or `NULL`.
+#' @inheritParams with_constraints
+#' @noRd
+check_room_to_split <- function(weight, params) {
+  # These objectives' hessians are at most 1.
+  bounded <- isTRUE(objectives[[params$objective]]$label %in% c("number", "probability", "class"))
+  total <- sum(weight) * max(1, params$scale_pos_weight)
+  least <- 2 * params$min_child_weight
+  if (bounded && total >= smallest_float && total < least && length(weight) >= least) {
+    cli::cli_warn(c(
+      "The weights add up to {signif(sum(weight), 3L)}, so {.arg min_child_weight} lets no tree split.",
+      i = "Scale them to a mean of 1."
+    ))
+  }
 }
 
 #' A number for each column, from a full vector or from values named for some columns

@@ -36,9 +36,10 @@ formula_recipe <- function(formula, data, reserved) {
   if (any(used & !plain)) {
     computed <- rlang::new_formula(NULL, Reduce(function(a, b) call("+", a, b), variables[used & !plain]))
     environment(computed) <- environment(formula)
-    recipe$inputs <- names(formula_columns(computed, data, "The formula", "data"))
+    inputs <- formula_columns(computed, data, "The formula", "data")
+    recipe$inputs <- names(inputs)
     # The frame's terms remember what scale() and the like have learnt from this data.
-    frame <- stats::model.frame(computed, data, na.action = NULL)
+    frame <- compute(stats::model.frame(computed, inputs, na.action = NULL), "The formula", inputs)
     computed[[2L]] <- attr(stats::terms(frame), "predvars")
     recipe[c("computed", "computed_names")] <- list(freeze_formula(computed, recipe$inputs), names(frame))
   }
@@ -50,11 +51,15 @@ formula_recipe <- function(formula, data, reserved) {
 #' @param arg String: the argument that it came in.
 #' @noRd
 recipe_features <- function(recipe, data, arg) {
-  if (!is.data.frame(data)) data <- as.data.frame(if (is.null(dim(data))) t(data) else data)
-  check_feature_names(names(data)[names(data) %in% c(recipe$columns, recipe$inputs)], arg)
-  check_columns(data, c(recipe$columns, recipe$inputs), arg)
+  if (!is.data.frame(data)) data <- as.data.frame(feature_matrix(as_features(data, arg)))
+  wanted <- union(recipe$columns, recipe$inputs)
+  data <- structure(unclass(data), names = respell(names(data), wanted), class = "data.frame")
+  check_feature_names(names(data)[names(data) %in% wanted], arg)
+  check_columns(data, wanted, arg)
   computed <- if (!is.null(recipe$computed)) {
-    stats::setNames(eval(recipe$computed[[2L]], data, environment(recipe$computed)), recipe$computed_names)
+    inputs <- pick_columns(data, recipe$inputs)
+    values <- compute(eval(recipe$computed[[2L]], inputs, environment(recipe$computed)), "The formula", inputs)
+    stats::setNames(values, recipe$computed_names)
   }
   features <- c(unclass(data)[match(recipe$columns, names(data))], computed)
   structure(features, class = "data.frame", row.names = .set_row_names(nrow(data)))
@@ -77,7 +82,8 @@ formula_outcome <- function(formula, data, payoff) {
   if (any(columns %in% payoff_variables(payoff))) {
     fail("The payoff uses the outcome's column {some_of(columns)}, which is not known when deciding.")
   }
-  outcome <- eval(formula[[2L]], data, environment(formula))
+  inputs <- pick_columns(data, columns)
+  outcome <- compute(eval(formula[[2L]], inputs, environment(formula)), "The outcome", inputs)
   as_outcomes(outcome, nrow(data), rlang::expr_text(formula[[2L]]))
 }
 
@@ -142,7 +148,7 @@ side_values <- function(spec, side, rows, arg) {
     spec <- evaluate_formula(spec, side, sprintf("`%s`", arg), "data")
   }
   values <- per_row(spec, rows, arg)
-  if (is.character(values)) values <- text_as_factor(values)
+  if (is.character(values) || (is.factor(values) && !is.ordered(values))) values <- read_text(as.character(values))
   check_rows(is.na(values), values, sprintf("`%s`", arg), "missing")
   values
 }
@@ -169,12 +175,12 @@ as_times <- function(spec, side, rows) {
   if (!is.factor(values) || is.ordered(values)) {
     return(xtfrm(values))
   }
-  # Text sorts by time only when it starts with the year.
-  if (!all(grepl("^[0-9]{4}-[0-9]{2}(-[0-9]{2}([ T][0-9]{2}:[0-9:.]+Z?)?)?$", levels(values)))) {
+  # Months sort by time when they start with the year.
+  if (!all(grepl("^[0-9]{4}-[0-9]{2}$", levels(values)))) {
     fail(c(
       "{.arg time} holds text whose order is unclear, such as {some_of(levels(values))}.",
       i = "Convert it with {.fn as.Date}, or make it an ordered factor."
     ))
   }
-  match(levels(values), sort(levels(values), method = "radix"))[values]
+  as.integer(values)
 }

@@ -33,14 +33,6 @@ xgb.DMatrix.save <- function(dmatrix, fname) {
   write_whole(serialize(dmatrix[seq_len(nrow(dmatrix)), ], NULL), fname)
 }
 
-#' @param path String.
-#' @noRd
-read_dmatrix <- function(path) {
-  dmatrix <- tryCatch(readRDS(path), error = function(error) NULL, warning = function(warning) NULL)
-  if (!is_dmatrix(dmatrix)) fail("{.file {path}} is not a file from costboost's {.fn xgb.DMatrix.save}.")
-  dmatrix
-}
-
 #' @rdname xgb.QuantileDMatrix
 #' @export
 slice <- function(object, ...) {

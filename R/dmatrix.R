@@ -7,15 +7,32 @@
 #' matrix is a zero, so a sparse matrix and its dense copy give the same predictions. `Inf` and
 #' `-Inf` are ordinary extremes.
 #'
-#' In a data frame, factors and strings are categorical, with at most 65,535 levels. Strings are
-#' trimmed, and blank ones are missing. Dates (also as text like `2024-01-31`), times and 64-bit integers
-#' count by their value. Training refuses a text column that looks like numbers, other dates or ids.
+#' @section Data frames:
+#' Factors, ordered or not, and strings are categorical. Their outer spaces do not count, and blank ones are missing.
+#' Dates, times and 64-bit integers count by their value, as does text like `2024-01-31`, `2024-01-31 09:30` (in UTC,
+#' unless it has an offset) or `09:30`.
+#'
+#' Training refuses a text column that looks like numbers, other dates or ids, or whose values differ only in case or
+#' inner spaces. It warns of such a factor. Wrap the column in [I()] to keep its categories without either.
+#'
+#' @section Files:
+#' Options follow the path, as in xgboost: `"train.txt?format=libsvm"` or `"train.csv?format=csv&label_column=0"`.
+#' The endings `.csv`, `.tsv`, `.libsvm` and `.svm` need no `format`. Any other file must be from [xgb.DMatrix.save()].
+#'
+#' | Format | Option | Meaning |
+#' | --- | --- | --- |
+#' | `csv` | `label_column`, `weight_column` | A column's name, or its position counted from 0. By default, none. |
+#' | | `delimiter`, `dec` | The marks between fields and before decimals, as in [data.table::fread()]. |
+#' | `libsvm` | `indexing_mode` | The first column's index: 0 (the default), 1, or -1 for 1 unless a 0 occurs. |
+#'
+#' A CSV file is read as a data frame, with or without a header. A LIBSVM file is read as a sparse matrix, and
+#' columns that a model has beyond the file's last are zeros.
 #'
 #' @param data A numeric, integer or logical matrix, a sparse matrix from the Matrix package, a data
-#'   frame, or the path of a file from [xgb.DMatrix.save()].
+#'   frame, or a file's path.
 #' @param label Numeric or logical vector, factor or character vector: the outcome of each row. A
 #'   factor's levels become 0, 1, ..., so the second of two is the positive class. Strings are sorted
-#'   first.
+#'   first, regardless of case, and by value if they are numbers.
 #' @param weight Numeric vector: a weight of zero or more for each row.
 #' @param base_margin Numeric vector, or matrix with a column for each class: the margins that
 #'   boosting starts from, instead of `base_score`.
@@ -30,7 +47,7 @@
 #' @param info Named list of `label`, `weight` and `base_margin`: xgboost 1.7's way to give them.
 #' @return An object of class `costboost_dmatrix`. As in xgboost it is a reference: [setinfo()]
 #'   changes it for every variable that holds it.
-#' @seealso [getinfo()], [xgb.slice.DMatrix()]
+#' @seealso [getinfo()], [xgb.slice.DMatrix()], [costboost-limits]
 #' @examples
 #' customers <- xgb.DMatrix(retail[names(retail) != "returned"], label = retail$returned)
 #' customers
@@ -50,8 +67,7 @@ xgb.DMatrix <- function(data, label = NULL, weight = NULL, base_margin = NULL, m
   if (is_dmatrix(data)) {
     fail("{.arg data} is a DMatrix already. Use {.fn setinfo} to change its fields.")
   }
-  from_file <- rlang::is_string(data) && is.null(dim(data))
-  dmatrix <- if (from_file) read_dmatrix(data) else new_dmatrix(list(features = as_features(data, "data", missing)))
+  dmatrix <- if (is_path(data)) read_dmatrix(data, missing) else new_dmatrix(list(features = own_features(data, missing)))
   if (is.list(label) && !is.data.frame(label) && rlang::is_named(label)) {
     # xgboost 1.7 has `info` in second place.
     info <- label
@@ -64,6 +80,28 @@ xgb.DMatrix <- function(data, label = NULL, weight = NULL, base_margin = NULL, m
   )
   for (i in which(!vapply(fields, is.null, NA))) setinfo(dmatrix, names(fields)[i], fields[[i]])
   dmatrix
+}
+
+#' Features that stay as they are when a data.table is changed in place
+#' @inheritParams xgb.DMatrix
+#' @noRd
+own_features <- function(data, missing) {
+  features <- as_features(data, "data", missing)
+  if (inherits(data, "data.table")) {
+    shared <- !vapply(data, is.character, NA)
+    features$values[shared] <- data.table::copy(features$values[shared])
+    features["names"] <- list(data.table::copy(features$names))
+  }
+  features
+}
+
+#' A DMatrix with another's contents, which `setinfo()` on that one does not reach
+#' @param dmatrix A DMatrix.
+#' @noRd
+copy_dmatrix <- function(dmatrix) {
+  copy <- new_dmatrix(as.list.environment(dmatrix))
+  attributes(copy) <- attributes(dmatrix)
+  copy
 }
 
 #' @param fields Named list: `features` and any of `label`, `label_levels`, `weight`, `base_margin`.
@@ -189,6 +227,7 @@ slice_fields <- function(dmatrix, rows) {
 lazy_slice <- function(dmatrix, rows) {
   slice <- slice_fields(dmatrix, rows)
   features <- dmatrix$features
+  slice$feature_weights <- dmatrix$feature_weights
   delayedAssign("features", subset_features(features, rows), assign.env = slice)
   slice
 }

@@ -5,9 +5,10 @@
 #   names      their names, or NULL
 #   kinds      "number", "date", "time", "factor", "text" or "code" (categories by number) for each
 #   missing    a value that means missing besides NA
+#   open_ended TRUE where a sparse matrix stands for one with any number of further columns of zeros
 
 #' Read a container of features
-#' @param data Matrix, sparse matrix, data frame, or a vector that holds one row.
+#' @param data Matrix, sparse matrix, data frame, a vector that holds one row, or a file's path.
 #' @param arg String: the argument that it came in.
 #' @param missing Number that stands for a missing value.
 #' @param keep Character vector: in a data frame, read only these columns. `NULL` reads all.
@@ -16,12 +17,21 @@ as_features <- function(data, arg, missing = NA, keep = NULL) {
   if (length(missing) != 1L || !(is.numeric(missing) || is.na(missing))) {
     fail("{.arg missing} must be one number or NA, not {describe(missing)}.")
   }
+  if (is_path(data)) {
+    dmatrix <- read_dmatrix(data, missing)
+    if (!is.null(dmatrix$base_margin)) fail("{.file {data}} has base margins, so read it with {.fn xgb.DMatrix}.")
+    return(dmatrix$features)
+  }
   features <- if (is.data.frame(data)) frame_features(data, arg, keep) else matrix_features(data, arg)
   features$positions <- seq_along(features$kinds)
   features$missing <- as.double(missing)
   check_feature_names(features$names, arg)
   features
 }
+
+#' @param data Any object.
+#' @noRd
+is_path <- function(data) is.character(data) && length(data) == 1L && is.null(dim(data))
 
 #' @inheritParams as_features
 #' @noRd
@@ -34,8 +44,6 @@ matrix_features <- function(data, arg) {
   }
   if (isS4(data)) {
     data <- from_matrix_package(data)
-  } else if (is.character(data) && length(data) == 1L && is.null(dim(data))) {
-    refuse("a file path here; `xgb.DMatrix()` reads the files of `xgb.DMatrix.save()`")
   } else if (inherits(data, "integer64")) {
     data <- structure(integer64_values(data), dim = dim(data), dimnames = dimnames(data))
   }
@@ -43,10 +51,11 @@ matrix_features <- function(data, arg) {
     data <- t(data)
   }
   check_matrix(data, arg)
+  check_limit(ncol(data), most_columns, sprintf("`%s`", arg), "columns")
   list(values = data, rows = nrow(data), names = colnames(data), kinds = rep("number", ncol(data)))
 }
 
-#' Any class of the Matrix package as a `dgCMatrix`
+#' Any class of the Matrix package as a `dgCMatrix`, or as a plain matrix if it is dense
 #' @param data S4 object.
 #' @noRd
 from_matrix_package <- function(data) {
@@ -54,7 +63,14 @@ from_matrix_package <- function(data) {
     # A restored matrix has no methods until its package is loaded.
     loadNamespace("Matrix")
   }
-  if (methods::is(data, "Matrix") && !inherits(data, "dgCMatrix")) {
+  if (inherits(data, "dgCMatrix")) {
+    return(data)
+  }
+  if (methods::is(data, "denseMatrix")) {
+    return(methods::as(data, "matrix"))
+  }
+  if (methods::is(data, "sparseVector")) data <- Matrix::t(methods::as(data, "CsparseMatrix"))
+  if (methods::is(data, "Matrix")) {
     for (class in c("dMatrix", "generalMatrix", "CsparseMatrix")) data <- methods::as(data, class)
   }
   data
@@ -64,7 +80,8 @@ from_matrix_package <- function(data) {
 #' @noRd
 check_matrix <- function(data, arg) {
   if (is.matrix(data) && is.character(data)) {
-    not_number <- !is.na(data) & is.na(suppressWarnings(as.numeric(data)))
+    top <- utils::head(data, 1000L)
+    not_number <- !is.na(top) & is.na(suppressWarnings(as.numeric(enc2utf8(top))))
     culprits <- which(colSums(not_number) > 0L)
     culprits <- colnames(data)[culprits] %||% culprits
     fail(c(
@@ -81,52 +98,63 @@ check_matrix <- function(data, arg) {
 #' @inheritParams as_features
 #' @noRd
 frame_features <- function(data, arg, keep) {
-  columns <- unclass(data)[if (is.null(keep)) seq_along(data) else names(data) %in% keep]
-  if (inherits(data, "data.table")) {
-    # `:=` would change these columns under a DMatrix that holds them.
-    columns <- data.table::copy(columns)
+  columns <- unclass(data)
+  if (!is.null(keep) && !is.null(names(columns))) columns <- columns[respell(names(columns), keep) %in% keep]
+  check_limit(length(columns), most_columns, sprintf("`%s`", arg), "columns")
+  rows <- nrow(data)
+  values <- vector("list", length(columns))
+  kinds <- character(length(columns))
+  for (j in seq_along(columns)) {
+    column <- columns[[j]]
+    if (!holds_cells(column, rows)) {
+      fail(c(
+        "Column {.val {names(columns)[j] %||% j}} of {.arg {arg}} is {describe(column)}.",
+        i = "A column must hold one number, logical, date, time, factor level or string in each row."
+      ))
+    }
+    was_text <- is.character(column)
+    if (was_text) column <- read_text(column)
+    kinds[j] <- if (is.object(column)) column_kind(column, was_text) else "number"
+    values[[j]] <- if (is.object(column)) column_values(column) else column
   }
-  kinds <- as.character(Map(column_kind, columns, names(columns), arg))
-  list(
-    values = unname(Map(column_values, columns, kinds)), rows = nrow(data),
-    names = names(columns), kinds = kinds
-  )
+  list(values = values, rows = rows, names = names(columns), kinds = kinds)
 }
 
-#' What a column of a data frame holds
-#' @param column Vector.
-#' @param name String: its name.
-#' @param arg String: the argument that it came in.
+#' Whether a column of a data frame has one usable value in each row
+#' @param column Any object.
+#' @param rows Whole number.
 #' @noRd
-column_kind <- function(column, name, arg) {
-  if (NCOL(column) == 1L) {
-    if (is.factor(column)) return("factor")
-    if (is.character(column)) return(if (is_iso_date(column)) "date" else "text")
-    if (inherits(column, "Date")) return("date")
-    if (inherits(column, "POSIXt")) return("time")
-    if (typeof(column) %in% c("double", "integer", "logical")) return("number")
-  }
-  fail(c(
-    "Column {.val {name}} of {.arg {arg}} is {describe(column)}.",
-    i = "A column must hold one number, logical, date, time, factor level or string in each row."
-  ))
+holds_cells <- function(column, rows) {
+  usable <- switch(typeof(column), double = , integer = , logical = , character = TRUE, inherits(column, "POSIXlt"))
+  usable && length(column) == rows
 }
 
-#' A column as the engine reads it: numbers or a factor
+#' What a column with a class holds
 #' @param column Vector.
-#' @param kind String from `column_kind()`.
+#' @param was_text Flag: did it come as strings?
 #' @noRd
-column_values <- function(column, kind) {
-  if (kind == "text") {
-    text_as_factor(column)
-  } else if (is.character(column)) {
-    iso_dates(column)
-  } else if (inherits(column, "integer64")) {
+column_kind <- function(column, was_text) {
+  if (is.factor(column)) {
+    if (was_text) "text" else "factor"
+  } else if (inherits(column, "Date")) {
+    "date"
+  } else if (inherits(column, "POSIXt")) {
+    "time"
+  } else {
+    "number"
+  }
+}
+
+#' A column with a class as the engine reads it: numbers or a factor
+#' @inheritParams column_kind
+#' @noRd
+column_values <- function(column) {
+  if (inherits(column, "integer64")) {
     integer64_values(column)
   } else if (inherits(column, "difftime")) {
     as.double(column, units = "secs")
-  } else if (kind == "time") {
-    as.double(column)
+  } else if (inherits(column, "POSIXlt")) {
+    as.POSIXct(column)
   } else {
     column
   }
@@ -163,6 +191,7 @@ subset_features <- function(features, rows, columns = seq_along(features$positio
   } else {
     values[rows, positions, drop = FALSE]
   }
+  if (!identical(columns, seq_along(features$positions))) features$open_ended <- NULL
   features$rows <- length(rows)
   features$positions <- seq_along(columns)
   features["names"] <- list(features$names[columns])

@@ -25,6 +25,7 @@ settle_folds <- function(task, data, nfold, stratified, folds, train_folds) {
 #' @param arg String: the argument that `holdout` came in.
 #' @noRd
 holdout_rows <- function(holdout, data, stratified, task, arg) {
+  if (nrow(data) == 0L) fail("The data has no rows.")
   if (is.logical(holdout)) holdout <- locate(holdout, nrow(data), arg)
   if (is.numeric(holdout) && length(holdout) == 1L && isTRUE(holdout > 0 && holdout < 1)) {
     draw <- function(rows) rows[sample.int(length(rows), min(length(rows) - 1L, round(holdout * length(rows))))]

@@ -7,7 +7,7 @@ as_label <- function(label, rows) {
     return(list(label = NULL, label_levels = NULL))
   }
   label <- per_row(label, rows, "label")
-  if (is.character(label)) label <- text_as_factor(label)
+  if (is.character(label) || is.factor(label)) label <- as_classes(label, "label")
   codes <- if (is.factor(label)) as.integer(label) - 1L else label
   list(label = as_numbers(codes, "label"), label_levels = levels(label))
 }
@@ -30,17 +30,36 @@ describe_label_levels <- function(levels) {
 #' @noRd
 align_label <- function(dmatrix, levels, arg) {
   own <- dmatrix$label_levels
+  if (is.null(own)) check_label_numbering(dmatrix$label, levels, arg)
   if (is.null(own) || identical(own, levels)) {
     return(dmatrix)
   }
-  numbers <- if (is.null(levels)) suppressWarnings(as.numeric(own)) else match(own, levels) - 1
+  numbers <- if (is.null(levels)) level_numbers(own) else match(outcome_key(own), outcome_key(levels)) - 1
   label <- numbers[dmatrix$label + 1]
   if (anyNA(label)) {
     unknown <- unique(own[dmatrix$label[is.na(label)] + 1])
     fail("The label of {.arg {arg}} has values that the training label lacks: {some_of(unknown)}.")
   }
-  aligned <- lazy_slice(dmatrix, seq_len(nrow(dmatrix)))
-  list2env(list(label = label, label_levels = levels), aligned)
+  list2env(list(label = label, label_levels = levels), copy_dmatrix(dmatrix))
+}
+
+#' The numbers that levels spell, or `NA`
+#' @param levels Character vector.
+#' @noRd
+level_numbers <- function(levels) suppressWarnings(as.numeric(outcome_key(levels)))
+
+#' Refuse numbers that could be either the training label's levels or their positions
+#' @param label Numeric vector or `NULL`.
+#' @inheritParams align_label
+#' @noRd
+check_label_numbering <- function(label, levels, arg) {
+  numbers <- level_numbers(levels)
+  if (length(numbers) > 0L && !anyNA(numbers) && isTRUE(any(match(label, numbers) - 1 != label))) {
+    fail(c(
+      "The label of {.arg {arg}} is not a factor, but the training label has the levels {some_of(levels)}.",
+      i = "Give both labels as factors, or both as numbers from 0."
+    ))
+  }
 }
 
 label_kinds <- c(
@@ -61,6 +80,9 @@ check_label_kind <- function(dmatrix, kind, classes, user, arg) {
   if (is.null(label)) {
     fail("{.arg {arg}} has no label, which {user} needs.")
   }
+  if (kind == "class") {
+    check_limit(as.double(length(label)) * classes, most_margins, sprintf("`%s`", arg), "rows times classes")
+  }
   fits <- switch(kind,
     number = TRUE,
     probability = min(label) >= 0 && max(label) <= 1,
@@ -76,7 +98,7 @@ check_label_kind <- function(dmatrix, kind, classes, user, arg) {
     fail(c(
       "{user} needs {needed}.",
       x = "The label of {.arg {arg}} has the {found}.",
-      i = if (!is.null(levels)) "{.fn droplevels} removes levels that no row has."
+      i = if (length(unique(label)) < length(levels)) "{.fn droplevels} removes levels that no row has."
     ))
   }
 }
@@ -93,8 +115,8 @@ check_classes <- function(dmatrix, rows, needs, classes, user, where) {
   take <- function(values) if (is.null(rows)) values else values[rows]
   label <- take(dmatrix$label)
   if (!is.null(dmatrix$weight)) {
-    counted <- take(dmatrix$weight) > 0
-    if (!any(counted)) fail("Every weight in {where} is zero.")
+    counted <- take(dmatrix$weight) >= smallest_float
+    if (!any(counted)) fail("Every weight in {where} is zero, or below {smallest_float}.")
     label <- label[counted]
   }
   name <- function(codes) some_of(dmatrix$label_levels[codes + 1] %||% codes)

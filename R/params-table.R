@@ -62,7 +62,7 @@ param_table <- c(
       )
     ),
     learning_rate = number_param(0.3, "Each leaf's weight is multiplied by this.", alias = "eta"),
-    max_depth = number_param(6, "The most splits from root to leaf; 0 for the most.", max = 1000, whole = TRUE),
+    max_depth = number_param(6, "The most splits from root to leaf; 0 for the most.", max = most_depth, whole = TRUE),
     min_child_weight = number_param(1, "The least sum of hessians in a leaf."),
     min_split_loss = number_param(0, "The least gain of a split.", alias = "gamma"),
     reg_lambda = number_param(1, "The L2 penalty on leaf weights.", alias = "lambda"),
@@ -108,7 +108,7 @@ param_table <- c(
     ),
     num_class = number_param(
       0, "The number of classes for the `multi:` objectives; 0 takes it from a factor label.",
-      max = 10000, whole = TRUE
+      max = most_classes, whole = TRUE
     ),
     tree_method = param(
       "hist", function(value, arg) check_choice(value, arg, c("hist", "exact", "auto"), c("approx", "gpu_hist")),

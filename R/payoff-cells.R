@@ -72,12 +72,33 @@ evaluate_formula <- function(formula, data, subject, arg) {
   if (!is.null(data) && !is.list(data) && is.null(colnames(data))) {
     fail("{.arg {arg}} must be a data frame with the payoff's columns, not {describe(data)}.")
   }
-  columns <- formula_columns(formula, data, subject, arg)
+  columns <- lapply(formula_columns(formula, data, subject, arg), function(column) {
+    # As text, `rate[region]` looks up by name; a factor would go by its codes.
+    if (is.character(column) || (is.factor(column) && !is.ordered(column))) {
+      column <- as.character(text_as_factor(as.character(column)))
+    }
+    column
+  })
   withCallingHandlers(
-    eval(formula[[2L]], columns, environment(formula)),
-    error = function(error) fail("{subject} cannot be computed: {conditionMessage(error)}"),
+    compute(eval(formula[[2L]], columns, environment(formula)), subject, columns),
     warning = function(warning) fail("{subject} cannot be computed: {conditionMessage(warning)}")
   )
+}
+
+#' Run a user's formula, and say what its errors are about
+#' @param code Expression that evaluates it.
+#' @inheritParams evaluate_formula
+#' @param columns Named list of the columns that it uses.
+#' @noRd
+compute <- function(code, subject, columns) {
+  withCallingHandlers(code, error = function(error) {
+    text <- Filter(function(column) is.character(column) || is.factor(column), columns)
+    examples <- if (length(text) > 0L) least_numeric(levels(text_as_factor(as.character(text[[1L]]))))
+    fail(c(
+      "{subject} cannot be computed: {conditionMessage(error)}",
+      i = if (length(text) > 0L) "Column {.val {names(text)[1L]}} holds text, such as {some_of(examples)}."
+    ))
+  })
 }
 
 #' The columns of `data` that a formula uses
@@ -87,7 +108,7 @@ evaluate_formula <- function(formula, data, subject, arg) {
 #' @inheritParams evaluate_formula
 #' @noRd
 formula_columns <- function(formula, data, subject, arg) {
-  columns <- pick_columns(data, all.vars(formula))
+  columns <- pick_columns(data, all.vars(formula), arg)
   poses_as_column <- function(value) {
     is.null(names(value)) && NROW(value) > 1L && identical(NROW(value), nrow(data))
   }
@@ -118,11 +139,13 @@ free_variables <- function(code) {
 #' Those of some columns that a table has, as a list
 #' @param data Data frame, matrix, list or `NULL`.
 #' @param names Character vector.
+#' @inheritParams payoff_cells
 #' @noRd
-pick_columns <- function(data, names) {
-  present <- intersect(names, if (is.list(data)) names(data) else colnames(data))
-  lapply(stats::setNames(nm = present), function(name) {
-    column <- if (is.list(data)) data[[name]] else data[, name]
+pick_columns <- function(data, names, arg = "data") {
+  held <- respell(if (is.list(data)) names(data) else colnames(data), names)
+  check_feature_names(held[held %in% names], arg)
+  lapply(stats::setNames(nm = intersect(names, held)), function(name) {
+    column <- if (is.list(data)) data[[match(name, held)]] else data[, match(name, held)]
     if (inherits(column, "integer64")) integer64_values(column) else column
   })
 }
@@ -152,7 +175,7 @@ freeze_formula <- function(formula, columns) {
 #' @noRd
 as_outcomes <- function(label, rows, arg = "label") {
   label <- per_row(label, rows, arg)
-  if (is.character(label)) label <- text_as_factor(label)
+  if (is.character(label) || is.factor(label)) label <- as_classes(label, arg)
   if (!is.atomic(label)) fail("{.arg {arg}} must be a vector of outcomes, not {describe(label)}.")
   check_rows(is.na(label), label, sprintf("`%s`", arg), "missing")
   if (is.factor(label)) {

@@ -4,7 +4,10 @@
 #'   the attribute `outcome`.
 #' @noRd
 as_prob <- function(prob) {
-  if (is.data.frame(prob)) prob <- as.matrix(prob)
+  if (is.data.frame(prob)) {
+    for (name in names(Filter(Negate(is.numeric), prob))) fail("Column {.val {name}} of {.arg prob} is not numeric.")
+    prob <- data.matrix(prob)
+  }
   if (!is.numeric(prob) || length(dim(prob)) > 2L) {
     fail("{.arg prob} must be a numeric vector or matrix of probabilities, not {describe(prob)}.")
   }
@@ -17,6 +20,9 @@ as_prob <- function(prob) {
     }
     check_rows(prob < 0 | prob > 1, prob, "`prob`", "out-of-range", hint)
   }
+  # tidymodels and mlr3 put these before an outcome's name.
+  prefix <- "^([.]pred_|prob[.])"
+  if (is.matrix(prob) && any(grepl(prefix, colnames(prob)))) colnames(prob) <- sub(prefix, "", colnames(prob))
   if (NCOL(prob) == 1L) {
     return(if (is.matrix(prob)) structure(as.double(prob), outcome = colnames(prob)) else as.double(prob))
   }
@@ -61,8 +67,8 @@ align_prob <- function(prob, payoff, outcomes = NULL) {
 #' @noRd
 align_vector <- function(prob, payoff, outcomes) {
   names <- colnames(payoff$cells)
-  stated <- match(attr(prob, "outcome"), names)
-  if (!payoff$positional && isTRUE(stated > 0L)) {
+  stated <- stated_outcome(attr(prob, "outcome"), payoff, outcomes)
+  if (!is.na(stated)) {
     return(as.vector(if (stated == 2L) prob else 1 - prob))
   }
   if (!payoff$positional && is.null(payoff$positive)) {
@@ -81,6 +87,26 @@ align_vector <- function(prob, payoff, outcomes) {
     }
   }
   as.vector(prob)
+}
+
+#' Which of a payoff's two outcomes a lone column is named after: 1, 2 or `NA`
+#' @param name String or `NULL`.
+#' @inheritParams align_prob
+#' @noRd
+stated_outcome <- function(name, payoff, outcomes) {
+  if (is.null(name)) {
+    return(NA)
+  }
+  if (!payoff$positional) {
+    return(match(outcome_key(name), outcome_key(colnames(payoff$cells))))
+  }
+  level <- match(outcome_key(name), outcome_key(levels(outcomes)))
+  if (!is.na(level)) {
+    return(match_outcomes(payoff, outcomes)[level])
+  }
+  positive <- payoff$positive %||% "yes"
+  # Of "no" and "yes", either may have been named as positive.
+  if (name == positive) 2L else if (!is.na(obvious_positive(c(name, positive)))) 1L else NA
 }
 
 #' Correct probabilities for a different base rate

@@ -30,13 +30,13 @@ run_stepper <- function(run) {
   }
 }
 
-#' A row set as a DMatrix, for the user's functions
+#' A row set as a DMatrix of its own, for the user's functions
 #' @param set List from `row_set()`.
 #' @inheritParams run_stepper
 #' @noRd
 view_rows <- function(set, run) {
   data <- run$datasets[[set$dataset]]
-  if (is.null(set$rows)) data else lazy_slice(data, set$rows)
+  if (is.null(set$rows)) copy_dmatrix(data) else lazy_slice(data, set$rows)
 }
 
 #' A fit's current margins or predictions, shaped as predict() shapes them

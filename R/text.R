@@ -1,67 +1,160 @@
 # Columns of text, which may hold categories, dates, or numbers that a reader could not parse.
 
-#' Strings as a factor whose level order is the same in every locale
+#' Strings without outer spaces, and `NA` for blank ones
 #'
 #' Readers disagree on whether a blank cell is `""` or `NA`, and on trimming spaces.
 #' @param text Character vector.
 #' @noRd
+tidy_text <- function(text) {
+  text <- gsub("(*UTF)^[\\h\\v]+|[\\h\\v]+$", "", enc2utf8(text), perl = TRUE)
+  replace(text, !nzchar(text), NA)
+}
+
+#' Tidy strings as a factor whose level order is the same in every locale
+#' @inheritParams tidy_text
+#' @noRd
 text_as_factor <- function(text) {
   distinct <- unique(as.vector(text))
-  trimmed <- trimws(enc2utf8(distinct), whitespace = "[\\h\\v]")
-  levels <- sort(setdiff(trimmed, ""), method = "radix")
-  structure(match(trimmed, levels)[match(text, distinct)], levels = levels, class = "factor")
+  tidy <- tidy_text(distinct)
+  levels <- unique(tidy[!is.na(tidy)])
+  if (length(levels) > 1L) levels <- sort(levels, method = "radix")
+  structure(match(tidy, levels)[match(text, distinct)], levels = levels, class = "factor")
 }
 
-#' Whether text is all dates in the one spelling that cannot be misread
+#' Text as dates or times if it is all in the spelling that cannot be misread, and else as a factor
 #'
-#' Some readers turn such a column into dates and others leave it as text.
-#' @param text Character vector.
+#' Some readers parse such a column and others leave it as text.
+#' @inheritParams tidy_text
 #' @noRd
-is_iso_date <- function(text) {
-  pattern <- "^\\s*([0-9]{4}[-/][0-9]{2}[-/][0-9]{2})?\\s*$"
-  if (!all(grepl(pattern, stats::na.omit(utils::head(text, 100L)), useBytes = TRUE))) {
-    return(FALSE)
+read_text <- function(text) {
+  column <- text_as_factor(text)
+  if (inherits(text, "AsIs")) {
+    return(I(column))
   }
-  levels <- levels(text_as_factor(text))
-  length(levels) > 0L && all(grepl(pattern, levels)) && !anyNA(iso_dates(levels))
+  parsed <- if (grepl("^[0-9]", levels(column)[1L])) iso_values(levels(column))
+  if (is.null(parsed) || anyNA(parsed)) column else parsed[column]
 }
 
-#' @inheritParams is_iso_date
+#' Dates, times in UTC unless they have an offset, or seconds since midnight; `NULL` for other text
+#' @inheritParams tidy_text
 #' @noRd
-iso_dates <- function(text) {
-  text <- text_as_factor(text)
-  as.Date(chartr("/", "-", levels(text)), "%Y-%m-%d")[text]
+iso_values <- function(text) {
+  day <- "\\d{4}[-/]\\d\\d[-/]\\d\\d"
+  clock <- "\\d\\d?:\\d\\d(:\\d\\d(\\.\\d+)?)?"
+  all_are <- function(...) all(grepl(paste0("^", ..., "$"), text, perl = TRUE))
+  if (all_are(day)) {
+    as.Date(chartr("/", "-", text), "%Y-%m-%d")
+  } else if (all_are(clock)) {
+    as.double(iso_values(paste("1970-01-01", text)))
+  } else if (all_are(day, "([ T]", clock, " ?(Z|UTC|[-+]\\d\\d(:?\\d\\d)?)?)?")) {
+    part <- function(pattern) sub(paste0("^.{10}.*?(", pattern, ").*|.*"), "\\1", text, perl = TRUE)
+    # strptime() stops at the end of its format, so surplus zeros stand in for absent parts.
+    time <- sub("^:", "0:", paste0(part(clock), ":00:00"))
+    offset <- substr(paste0(sub("^$", "+", sub(":", "", part("[-+][\\d:]+"))), "0000"), 1L, 5L)
+    stamp <- paste(chartr("/", "-", substr(text, 1L, 10L)), offset, time)
+    as.POSIXct(stamp, "UTC", format = "%Y-%m-%d %z %H:%M:%OS")
+  }
 }
 
 # What text looks like when it is not meant as a category.
-text_patterns <- c(
-  dates = "^(\\d{1,4}[-/. ](\\d{1,2}|\\p{L}{3,9})[-/. ]\\d{2,4}|\\p{L}{3,9}\\.? \\d{1,2},? \\d{4})([ T]\\d.*)?$",
-  numbers = "^[-+(\\x{2212}]?\\p{Sc}?\\h*-?\\p{Nd}[\\p{Nd}.,'\\h]*([eE][-+]?\\d+)?[-\\p{Sc}%)]?$"
-)
+text_patterns <- local({
+  currency <- "([A-Z]{0,2}\\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|[ACN][UAZ]D|[SND][EOK]K|PLN|BRL|kr\\.?|z\\x{142})?"
+  c(
+    dates = "^(\\d{1,4}[-/. ](\\d{1,2}|\\p{L}{3,9})[-/. ]\\d{2,4}|\\p{L}{3,9}\\.? \\d{1,2},? \\d{4})(,?[ T]\\d.*)?$",
+    times = "^\\d{1,3}:\\d\\d(:[\\d.,]+)?\\h*([AaPp][Mm])?$",
+    numbers = paste0(
+      "^[-+(\\x{2212}]?", currency, "\\h*-?[.,]?\\p{Nd}[\\p{Nd}.,'\\x{2019}\\h]*([eE][-+]?\\d+)?", currency, "[-%)]?$"
+    )
+  )
+})
 
-#' Refuse a text column that is unlikely to be meant as categories
-#' @param column Factor made from the text.
-#' @param name String: the column's name.
+#' Object to categories that are unlikely to be meant as such, unless they are marked by `I()`
+#'
+#' Text is refused. A factor draws a warning, since a reader may have made it but so may the user.
+#' @param column Factor.
+#' @param subject String that starts the message.
+#' @param was_text Flag: did it come as strings?
+#' @param codes Flag: may a few numbers or dates, or any whole numbers, stand for categories?
 #' @noRd
-check_text <- function(column, name) {
-  levels <- levels(column)
-  resembles <- vapply(text_patterns, function(pattern) {
-    sum(grepl(paste0("(*UTF)", pattern), levels, perl = TRUE)) > length(levels) / 2
-  }, NA)
-  folded <- tolower(levels)
-  fault <- if (any(resembles)) {
-    unreadable <- levels[is.na(suppressWarnings(as.numeric(levels)))]
-    examples <- some_of(if (length(unreadable) > 0L) unreadable else levels)
-    sprintf("holds %s as text, such as %s", names(which(resembles))[1L], examples)
-  } else if (length(levels) >= 50L && length(levels) > 0.95 * length(column)) {
-    "has a different string in nearly every row, like an id"
-  } else if (anyDuplicated(folded) > 0L) {
-    sprintf("has values that differ only in case: %s", some_of(levels[folded == folded[anyDuplicated(folded)]]))
-  }
+check_categories <- function(column, subject, was_text, codes = !was_text) {
+  fault <- if (!inherits(column, "AsIs")) category_fault(column, codes)
   if (!is.null(fault)) {
-    fail(c(
-      "Column {.val {name}} {fault}.",
-      i = "Convert or drop it, or make it a {.fn factor} to use its values as categories as they are."
-    ))
+    message <- c("{subject} {fault}.", i = "Convert or drop it, or wrap it in {.fn I} to keep these categories.")
+    if (was_text) fail(message) else cli::cli_warn(message, class = "costboost_doubtful_levels")
   }
+}
+
+#' What is wrong with some categories, or `NULL`
+#' @inheritParams check_categories
+#' @noRd
+category_fault <- function(column, codes) {
+  many <- 20L
+  counts <- tabulate(column, nlevels(column))
+  levels <- setdiff(tidy_text(levels(column)[counts > 0L]), NA)
+  probe <- levels[seq(1, length(levels), length.out = min(length(levels), 1000L))]
+  share <- function(pattern) sum(grepl(paste0("(*UTF)", pattern), probe, perl = TRUE)) / max(1L, length(probe))
+  resembles <- if (!codes || (length(levels) >= many && !all(grepl("^-?[0-9]+$", levels)))) {
+    names(which(vapply(text_patterns, share, 0) > 0.5))
+  }
+  if (length(resembles) > 0L) {
+    return(sprintf("holds %s as text, such as %s", resembles[1L], some_of(least_numeric(levels))))
+  }
+  if (length(levels) >= many && length(levels) > 0.95 * sum(counts) && 2 * sum(counts) > length(column)) {
+    return("has a different string in nearly every row, like an id")
+  }
+  folded <- fold_text(levels)
+  twin <- anyDuplicated(folded)
+  if (twin > 0L) sprintf("has values that differ only in case or spaces: %s", some_of(levels[folded == folded[twin]]))
+}
+
+#' Strings without their case and spaces
+#' @inheritParams tidy_text
+#' @noRd
+fold_text <- function(text) tolower(gsub("(*UTF)[\\h\\v]", "", enc2utf8(text), perl = TRUE))
+
+#' The strings that R cannot read as numbers, or all if there are none
+#' @inheritParams tidy_text
+#' @noRd
+least_numeric <- function(text) {
+  unreadable <- text[is.na(suppressWarnings(as.numeric(text)))]
+  if (length(unreadable) > 0L) unreadable else text
+}
+
+#' A label's strings or levels as a factor of tidy classes
+#' @param label Character vector or factor.
+#' @param arg String: the argument that it came in.
+#' @noRd
+as_classes <- function(label, arg) {
+  was_text <- is.character(label)
+  classes <- if (was_text) text_as_factor(label) else label
+  tidy <- tidy_text(levels(classes))
+  levels <- setdiff(tidy, NA)
+  if (was_text) {
+    # The order says which class is positive, so "no" must come before "Yes", and "2" before "10".
+    numbers <- suppressWarnings(as.numeric(levels))
+    levels <- levels[order(if (anyNA(numbers)) tolower(levels) else numbers, method = "radix")]
+  }
+  classes <- structure(match(tidy, levels)[classes], levels = levels, class = "factor")
+  if (inherits(label, "AsIs")) classes <- I(classes)
+  check_categories(classes, sprintf("`%s`", arg), was_text, codes = TRUE)
+  classes
+}
+
+#' Column names, with those that `read.csv()` would change, or has changed, spelt as they are wanted
+#' @param names,wanted Character vectors: what a table has, and what is needed of it.
+#' @noRd
+respell <- function(names, wanted) {
+  absent <- wanted[!wanted %in% names]
+  if (length(absent) == 0L || length(names) == 0L) {
+    return(names)
+  }
+  spare <- which(!names %in% wanted)
+  # Names that share a spelling, as "<5" and ">5" do, cannot be told apart.
+  syntactic <- function(all) {
+    spelt <- make.names(enc2utf8(all))
+    replace(spelt, spelt %in% spelt[duplicated(spelt)], NA)
+  }
+  found <- match(names[spare], syntactic(wanted)[!wanted %in% names], incomparables = NA)
+  found[is.na(found)] <- match(syntactic(names)[spare], absent, incomparables = NA)[is.na(found)]
+  replace(names, spare[!is.na(found)], absent[found[!is.na(found)]])
 }

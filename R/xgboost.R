@@ -29,6 +29,9 @@ xgboost <- function(x, y, objective = NULL, nrounds = 100L, max_depth = NULL, le
                     nthreads = NULL, seed = NULL, base_margin = NULL, monotone_constraints = NULL,
                     interaction_constraints = NULL, feature_weights = NULL, ..., data = NULL, label = NULL,
                     weight = NULL, missing = NA, params = NULL, verbose = NULL) {
+  if (if (base::missing(x)) is.null(data) else rlang::is_formula(x)) {
+    fail("{.fn xgboost} takes the features as {.arg x} and the outcome as {.arg y}; {.fn costboost} takes a formula.")
+  }
   outcome <- if (base::missing(y)) label else y
   features <- data %||% x
   settings <- mget(c(
@@ -39,7 +42,7 @@ xgboost <- function(x, y, objective = NULL, nrounds = 100L, max_depth = NULL, le
   dmatrix <- cv_data(features, as_response(outcome, old_form), weights %||% weight, missing)
   for (name in c("base_margin", "feature_weights")) {
     # On a copy, since the DMatrix may be the caller's.
-    if (!is.null(get(name))) setinfo(dmatrix <- dmatrix[], name, get(name))
+    if (!is.null(get(name))) setinfo(dmatrix <- copy_dmatrix(dmatrix), name, get(name))
   }
   settings$interaction_constraints <- as_interactions(
     interaction_constraints, dmatrix$features, if (old_form) 0L else 1L
@@ -50,8 +53,8 @@ xgboost <- function(x, y, objective = NULL, nrounds = 100L, max_depth = NULL, le
   booster <- xgb.train(
     c(as.list(params), settings), sets$train, nrounds, if (!any(c("watchlist", "evals") %in% ...names())) evals,
     objective = objective %||% if (!old_form) objective_for(dmatrix$label_levels),
-    verbose = verbose %||% if (old_form) 1L else verbosity, print_every_n = print_every_n,
-    early_stopping_rounds = early_stopping_rounds, ...
+    verbose = verbose %||% if (old_form && base::missing(verbosity)) 1L else verbosity,
+    print_every_n = print_every_n, early_stopping_rounds = early_stopping_rounds, ...
   )
   booster$call <- without_data(match.call())
   structure(booster, call = booster$call, class = c(if (!old_form) "costboost_xgboost", class(booster)))
@@ -71,7 +74,10 @@ as_response <- function(outcome, old_form) {
   if (inherits(outcome, "Surv")) refuse("survival outcomes")
   if (NCOL(outcome) > 1L) refuse("several outcomes at once")
   if (is.data.frame(outcome)) outcome <- outcome[[1L]]
-  if (old_form || !(is.factor(outcome) || is.logical(outcome))) outcome else factor(outcome)
+  if (old_form) {
+    return(outcome)
+  }
+  if (is.logical(outcome)) factor(outcome) else if (is.factor(outcome)) outcome[, drop = TRUE] else outcome
 }
 
 #' @param levels Character vector of a label's levels, or `NULL`.

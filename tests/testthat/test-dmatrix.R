@@ -96,12 +96,12 @@ test_that("bad features are refused with their cause", {
   for (text in c("\u22125", "5-", "(1,020.5)", "$ 5", "5\u00a0%")) {
     expect_refusal(boost(data.frame(price = text), 1), "holds numbers as text")
   }
-  for (text in c("01/02/2024", "1.2.24", "2 Jan 2024", "January 2, 2024", "2024-01-02 10:00")) {
+  for (text in c("01/02/2024", "1.2.24", "2 Jan 2024", "January 2, 2024", "01/02/2024 10:00")) {
     expect_refusal(boost(data.frame(day = text), 1), "\"day\" holds dates as text")
   }
   expect_refusal(boost(data.frame(id = paste0("c", 1:60)), 1:60), "\"id\" .* like an id")
   expect_refusal(boost(data.frame(town = c("Ely", "ely")), 1:2), "differ only in case")
-  expect_refusal(boost(data.frame(id = factor(1:70000)), 1:70000), "limit is 65535")
+  expect_refusal(boost(data.frame(id = factor(1:70000)), 1:70000), "limit is 65,535")
   broken <- as_sparse(data$x)
   broken@i[1] <- 1000L
   expect_refusal(boost(broken, data$number), "damaged")

@@ -130,6 +130,31 @@ test_that("a weight of 2 is a duplicated row, and row order and monotone transfo
   }
 })
 
+test_that("column order, a round trip and SHAP values leave the margins as they are", {
+  for (seed in 1:3) {
+    data <- sample_data(2000, seed, missing = 0.05)
+    # Without the twin column and in shallow trees no gains tie, so column order has nothing to decide.
+    frame <- data$frame[names(data$frame) != "twin"]
+    shuffled <- frame[withr::with_seed(seed, sample(ncol(frame)))]
+    jobs <- list(
+      list(data$number), list(data$binary, objective = "binary:logistic"),
+      list(data$class, objective = "multi:softprob", num_class = 3)
+    )
+    for (job in jobs) {
+      train <- function(x) do.call(boost, c(list(x), job, max_depth = 3))
+      booster <- train(frame)
+      margins <- predict(booster, frame, outputmargin = TRUE)
+      same <- list(
+        booster, train(shuffled), unserialize(serialize(booster, NULL)),
+        xgb.load.raw(xgb.save.raw(booster, "ubj")), xgb.load.raw(xgb.save.raw(booster, "json"))
+      )
+      for (model in same) expect_identical(predict(model, shuffled, outputmargin = TRUE), margins)
+      shap <- predict(booster, shuffled, predcontrib = TRUE)
+      expect_equal(rowSums(shap, dims = length(dim(shap)) - 1), margins, tolerance = 1e-5, ignore_attr = TRUE)
+    }
+  }
+})
+
 test_that("values that share a float still split, but rounding noise does not", {
   step <- rep(0:1, each = 50)
   for (method in methods) {
