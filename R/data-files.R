@@ -1,6 +1,6 @@
 # A DMatrix from a file, named as xgboost names it: "path?format=csv&label_column=0#cache".
 
-file_options <- list(csv = c("label_column", "weight_column", "delimiter", "dec"), libsvm = "indexing_mode")
+file_options <- list(csv = c("label_column", "weight_column", "delimiter", "dec", "skip"), libsvm = "indexing_mode")
 
 #' @param uri String: a path, perhaps with options.
 #' @param missing Number that stands for a missing value.
@@ -61,26 +61,28 @@ read_strictly <- function(code, file) {
 #' @param options Named list of strings.
 #' @noRd
 read_csv <- function(file, options) {
-  settings <- c(sep = options[["delimiter"]], dec = options[["dec"]])
-  read <- function(...) {
-    read_strictly(file = file, rlang::inject(
-      data.table::fread(..., !!!settings, blank.lines.skip = TRUE, integer64 = "double", data.table = FALSE)
-    ))
+  settings <- as.list(c(sep = options[["delimiter"]], dec = options[["dec"]]))
+  if (!is.null(options[["skip"]])) {
+    settings$skip <- check_count(utils::type.convert(options[["skip"]], as.is = TRUE), "skip", min = 0)
   }
-  table <- read(file = file)
-  top <- grep("\\S", readLines(file, 100L, warn = FALSE), value = TRUE, useBytes = TRUE)
-  headless <- identical(names(table), paste0("V", seq_along(table))) && !any(grepl("V1\\b", top, useBytes = TRUE))
-  # fread() passes in silence over uneven lines at the top, which only a header shows to be a title.
-  if (headless && nrow(read(text = c(top, ""))) < length(top)) {
-    fail("The first lines of {.file {file}} differ in their number of fields.")
-  }
+  table <- read_strictly(file = file, rlang::inject(
+    data.table::fread(file = file, !!!settings, blank.lines.skip = TRUE, integer64 = "double", data.table = FALSE)
+  ))
+  # fread() makes up the names that as.data.frame() does, so a file may really have them.
+  headless <- identical(names(table), paste0("V", seq_along(table))) &&
+    !any(grepl("\\bV1\\b", readLines(file, 1L, warn = FALSE), useBytes = TRUE))
   roles <- lapply(c(label = "label_column", weight = "weight_column"), function(name) {
     column <- options[[name]] %||% "-1"
-    if (!grepl("^-?[0-9]+$", column)) {
-      match(check_choice(column, name, names(table)), names(table))
-    } else {
-      setdiff(check_count(as.numeric(column), name, -1, ncol(table) - 1L) + 1L, 0L)
+    if (grepl("^-?[0-9]+$", column)) {
+      return(setdiff(check_count(as.numeric(column), name, -1, ncol(table) - 1L) + 1L, 0L))
     }
+    if (headless) {
+      fail(c(
+        "{.arg {name}} is a name, but {.file {file}} does not start with a header.",
+        i = "Give a position, or pass over the lines of a title with an option such as `skip=2`."
+      ))
+    }
+    match(check_choice(column, name, names(table)), names(table))
   })
   roles <- roles[lengths(roles) > 0L]
   if (length(roles) > 0L) table <- without_empty_rows(table, roles[[1L]])

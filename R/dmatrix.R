@@ -23,6 +23,7 @@
 #' | --- | --- | --- |
 #' | `csv` | `label_column`, `weight_column` | A column's name, or its position counted from 0. By default, none. |
 #' | | `delimiter`, `dec` | The marks between fields and before decimals, as in [data.table::fread()]. |
+#' | | `skip` | The number of lines above the table. |
 #' | `libsvm` | `indexing_mode` | The first column's index: 0 (the default), 1, or -1 for 1 unless a 0 occurs. |
 #'
 #' A CSV file is read as a data frame, with or without a header. A LIBSVM file is read as a sparse matrix, and

@@ -19,7 +19,7 @@ most_depth <- 1000L
 #' | Rows times classes in training | `r money(most_margins)` |
 #' | Depth of a tree | `r money(most_depth)` |
 #' | Nesting in a model file | `r most_nesting` |
-#' | Size of a label, weight, margin or payoff | `r largest_float` |
+#' | Size of a label, weight, margin or payoff | `r format(largest_float)` |
 #'
 #' Only memory limits rows times columns. Training stops with an error when the gradients' sizes add up to more than
 #' 1.8e19, as they do for a million labels of about 1e13: rescale such labels or weights.

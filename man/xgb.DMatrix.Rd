@@ -26,11 +26,11 @@ xgb.DMatrix(
 }
 \arguments{
 \item{data}{A numeric, integer or logical matrix, a sparse matrix from the Matrix package, a data
-frame, or the path of a file from \code{\link[=xgb.DMatrix.save]{xgb.DMatrix.save()}}.}
+frame, or a file's path.}
 
 \item{label}{Numeric or logical vector, factor or character vector: the outcome of each row. A
 factor's levels become 0, 1, ..., so the second of two is the positive class. Strings are sorted
-first.}
+first, regardless of case, and by value if they are numbers.}
 
 \item{weight}{Numeric vector: a weight of zero or more for each row.}
 
@@ -66,11 +66,32 @@ plain R data, so it survives \code{\link[=saveRDS]{saveRDS()}} and travels to fo
 Only \code{NA}, \code{NaN} and the value of \code{missing} are missing. An entry that is absent from a sparse
 matrix is a zero, so a sparse matrix and its dense copy give the same predictions. \code{Inf} and
 \code{-Inf} are ordinary extremes.
-
-In a data frame, factors and strings are categorical, with at most 65,535 levels. Strings are
-trimmed, and blank ones are missing. Dates (also as text like \code{2024-01-31}), times and 64-bit integers
-count by their value. Training refuses a text column that looks like numbers, other dates or ids.
 }
+\section{Data frames}{
+
+Factors, ordered or not, and strings are categorical. Their outer spaces do not count, and blank ones are missing.
+Dates, times and 64-bit integers count by their value, as does text like \code{2024-01-31}, \verb{2024-01-31 09:30} (in UTC,
+unless it has an offset) or \code{09:30}.
+
+Training refuses a text column that looks like numbers, other dates or ids, or whose values differ only in case or
+inner spaces. It warns of such a factor. Wrap the column in \code{\link[=I]{I()}} to keep its categories without either.
+}
+
+\section{Files}{
+
+Options follow the path, as in xgboost: \code{"train.txt?format=libsvm"} or \code{"train.csv?format=csv&label_column=0"}.
+The endings \code{.csv}, \code{.tsv}, \code{.libsvm} and \code{.svm} need no \code{format}. Any other file must be from \code{\link[=xgb.DMatrix.save]{xgb.DMatrix.save()}}.\tabular{lll}{
+   Format \tab Option \tab Meaning \cr
+   \code{csv} \tab \code{label_column}, \code{weight_column} \tab A column's name, or its position counted from 0. By default, none. \cr
+    \tab \code{delimiter}, \code{dec} \tab The marks between fields and before decimals, as in \code{\link[data.table:fread]{data.table::fread()}}. \cr
+   \code{libsvm} \tab \code{indexing_mode} \tab The first column's index: 0 (the default), 1, or -1 for 1 unless a 0 occurs. \cr
+}
+
+
+A CSV file is read as a data frame, with or without a header. A LIBSVM file is read as a sparse matrix, and
+columns that a model has beyond the file's last are zeros.
+}
+
 \examples{
 customers <- xgb.DMatrix(retail[names(retail) != "returned"], label = retail$returned)
 customers
@@ -78,5 +99,5 @@ dim(customers)
 colnames(customers)
 }
 \seealso{
-\code{\link[=getinfo]{getinfo()}}, \code{\link[=xgb.slice.DMatrix]{xgb.slice.DMatrix()}}
+\code{\link[=getinfo]{getinfo()}}, \code{\link[=xgb.slice.DMatrix]{xgb.slice.DMatrix()}}, \link{costboost-limits}
 }

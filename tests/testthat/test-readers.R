@@ -96,7 +96,10 @@ test_that("bad files are refused with their cause", {
   expect_refusal(with_lines("1,2", "?format=csv&label=0"), "Did you mean `label_column`")
   expect_refusal(with_lines("1,2", "?format=csv&label_column=2"), "at most 1, not 2")
   expect_refusal(with_lines(character(), "?format=csv"), "Cannot read")
-  expect_refusal(with_lines(c("1", "1,2", "4,5", "7,8"), "?format=csv"), "number of fields")
+  expect_refusal(with_lines(c("1", "1,2", "4,5", "7,8"), "?format=csv"), "Cannot read")
+  titled <- c("Report,", ",", "y,a", "1,2")
+  expect_refusal(with_lines(titled, "?format=csv&label_column=y"), "not start with a header")
+  expect_identical(contents(with_lines(titled, "?format=csv&label_column=y&skip=2")), list(matrix(2), 1, NULL))
   expect_refusal(with_lines(c("a,b", "1,2", "3,4", "5", "6,7"), "?format=csv"), "line 4")
   for (line in c("1 2:", "1 2:1,5", "1,2,3", "1 -2:1", "yes 1:1", "1 1:2:3", "1 1.5:2")) {
     expect_refusal(with_lines(c("0 1:1", "", line), "?format=libsvm"), "Line 3 .* LIBSVM's form")
