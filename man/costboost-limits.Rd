@@ -17,7 +17,7 @@ Input past one of these limits is refused at once, with an error that names it.
    Rows times classes in training \tab 2,147,483,647 \cr
    Depth of a tree \tab 1,000 \cr
    Nesting in a model file \tab 64 \cr
-   Size of a label, weight, margin or payoff \tab 3.4 × 10\if{html}{\out{<sup>}}38\if{html}{\out{</sup>}} \cr
+   Size of a label, weight, margin or payoff \tab 3.4e+38 \cr
 }
 
 

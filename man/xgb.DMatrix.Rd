@@ -84,6 +84,7 @@ The endings \code{.csv}, \code{.tsv}, \code{.libsvm} and \code{.svm} need no \co
    Format \tab Option \tab Meaning \cr
    \code{csv} \tab \code{label_column}, \code{weight_column} \tab A column's name, or its position counted from 0. By default, none. \cr
     \tab \code{delimiter}, \code{dec} \tab The marks between fields and before decimals, as in \code{\link[data.table:fread]{data.table::fread()}}. \cr
+    \tab \code{skip} \tab The number of lines above the table. \cr
    \code{libsvm} \tab \code{indexing_mode} \tab The first column's index: 0 (the default), 1, or -1 for 1 unless a 0 occurs. \cr
 }
 
