@@ -22,7 +22,9 @@ race <- function(functions, repeats = as.integer(Sys.getenv("REPEATS", "3"))) {
     }
     seconds / calls
   }
-  seconds <- do.call(cbind, replicate(repeats, vapply(names(functions), time, 0), simplify = FALSE))
+  # LightGBM's quantised mode fails a check of its own on some data, and then drops out.
+  try_time <- function(name) if (grepl("quantised", name)) tryCatch(time(name), error = function(e) Inf) else time(name)
+  seconds <- do.call(cbind, replicate(repeats, vapply(names(functions), try_time, 0), simplify = FALSE))
   list(seconds = apply(seconds, 1L, median), values = values)
 }
 

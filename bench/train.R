@@ -28,7 +28,7 @@ results <- Map(function(name, work) {
   dense_only <- names(peers) %in% c("CatBoost", "xgboost, QuantileDMatrix")
   contestants <- c(ours, peers[!dense_only | !isS4(data$train$x)])
   trained <- race(lapply(contestants, function(train) function() train(data$train, work)))
-  models <- trained$values[!grepl("Quantile|quantised", names(contestants))]
+  models <- trained$values[!grepl("Quantile|quantised", names(trained$values))]
   predicted <- race(lapply(models, function(model) function() model(data$test$x)))
   loss <- vapply(predicted$values[c("costboost", "xgboost")], losses[[work$outcome]], 0, data$test$y)
   row <- versus(name, trained$seconds)

@@ -8,7 +8,7 @@
 namespace costboost {
 namespace {
 
-constexpr std::size_t kCellsPerCut = 4;
+constexpr std::size_t kCellsPerCut = 6;
 
 COSTBOOST_INLINE void find_cells(const double* values, std::size_t count, double origin,
                                  double scale, double first, double last,
@@ -16,6 +16,23 @@ COSTBOOST_INLINE void find_cells(const double* values, std::size_t count, double
   for (std::size_t i = 0; i < count; ++i) {
     const double place = (values[i] - origin) * scale;
     cells[i] = static_cast<std::int32_t>(at_most(place > first ? place : first, last));
+  }
+}
+
+COSTBOOST_INLINE void count_cuts(const double* values, std::size_t count, const double* cuts,
+                                 std::size_t size, std::int32_t* __restrict ranks) {
+  std::array<double, 64> below;
+  for (std::size_t begin = 0; begin < count; begin += below.size()) {
+    const std::size_t width = at_most(count - begin, below.size());
+    const double* block = values + begin;
+    for (std::size_t i = 0; i < width; ++i) below[i] = 0;
+    for (std::size_t k = 0; k < size; k += 2) {
+      const double low = cuts[k];
+      const double high = cuts[k + 1];
+      for (std::size_t i = 0; i < width; ++i)
+        below[i] += (block[i] >= low ? 1.0 : 0.0) + (block[i] >= high ? 1.0 : 0.0);
+    }
+    for (std::size_t i = 0; i < width; ++i) ranks[begin + i] = static_cast<std::int32_t>(below[i]);
   }
 }
 
@@ -51,6 +68,10 @@ void CutSearch::locate(const double* values, std::size_t count, Isa isa,
 }
 
 void CutSearch::rank(const double* values, std::size_t count, Isa isa, std::int32_t* ranks) const {
+  // A few cuts are quicker to try on all values than to look up.
+  const std::size_t size = cuts_.size() - static_cast<std::size_t>(span_);
+  if (size <= (isa == Isa::kBaseline ? 6 : 14))
+    return vectorised<count_cuts>(isa, values, count, cuts_.data(), size, ranks);
   locate(values, count, isa, ranks);
   const double* cuts = cuts_.data();
   const std::int32_t* before = before_.data();

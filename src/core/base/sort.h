@@ -85,6 +85,7 @@ void sort_by_value(std::vector<Item>& items) {
 template <class Item, class First>
 std::size_t partition_in_order(Item* items, std::size_t count, Item* spare, First first) {
   std::size_t kept = 0;
+#pragma GCC unroll 4
   for (std::size_t i = 0; i < count; ++i) {
     const Item item = items[i];
     const std::size_t stays = first(item);

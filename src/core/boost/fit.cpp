@@ -103,7 +103,8 @@ void Fit::place_gradients(const Gradient* supplied, Gradient* out) const {
   }
 }
 
-void Fit::boost(const Gradient* supplied, Workspace& workspace, Context& context) {
+void Fit::boost(const Gradient* supplied, const Workspaces& workspaces, Context& context) {
+  Workspace& workspace = workspaces(context);
   const std::size_t rows = weights_.size();
   const std::size_t outputs = problem_.params.order.outputs;
   workspace.gradients.reserve(rows * outputs);
@@ -115,32 +116,43 @@ void Fit::boost(const Gradient* supplied, Workspace& workspace, Context& context
   }
   const TreeOrder order = problem_.params.order;
   if (problem_.objective->leaf_quantile()) round_start_ = margins_[0];
-  for (std::size_t tree = 0; tree < order.per_round(); ++tree) {
-    Gradient* own = gradients + order.output(tree) * rows;
-    if (order.parallel > 1) {
-      // Growing overwrites the gradients, which the trees of a forest share.
-      workspace.gradient_copy.reserve(rows);
-      own = std::copy_n(own, rows, workspace.gradient_copy.data()) - rows;
+  const std::size_t first = trees_.size();
+  trees_.resize(first + order.per_round());
+  const auto grow_output = [&](std::size_t output, Context& inner) {
+    for (std::size_t tree = 0; tree < order.parallel; ++tree) {
+      add_tree(first + output * order.parallel + tree, gradients + output * rows, workspaces(inner),
+               inner);
     }
-    add_tree(order.output(tree), own, workspace, context);
-  }
+  };
+  // Whole trees are the best tasks, as long as they keep most threads busy.
+  const std::size_t threads = context.threads();
+  const std::size_t as_tasks =
+      4 * (outputs % threads) >= 3 * threads ? outputs : outputs / threads * threads;
+  context.for_each(as_tasks, grow_output);
+  for (std::size_t output = as_tasks; output < outputs; ++output) grow_output(output, context);
   if (margins_.size() == 1) return;
-  const Predictor round(&trees_[trees_.size() - order.per_round()], order.per_round(), order);
+  const Predictor round(&trees_[first], order.per_round(), order);
   for (std::size_t dataset = 1; dataset < margins_.size(); ++dataset) {
     round.add_margins(problem_.datasets[dataset].table, Range{0, order.per_round()},
                       margins_[dataset].data(), context);
   }
 }
 
-void Fit::add_tree(std::size_t output, Gradient* gradients, Workspace& workspace,
-                   Context& context) {
+void Fit::add_tree(std::size_t index, Gradient* gradients, Workspace& workspace, Context& context) {
+  const TreeOrder order = problem_.params.order;
+  const std::size_t rows = weights_.size();
+  if (order.parallel > 1) {
+    // Growing overwrites the gradients, which the trees of a forest share.
+    workspace.gradient_copy.reserve(rows);
+    gradients = std::copy_n(gradients, rows, workspace.gradient_copy.data()) - rows;
+  }
   const std::optional<double> quantile = problem_.objective->leaf_quantile();
   const std::vector<float> before = quantile ? margins_[0] : std::vector<float>();
   const TreeJob job{plan_.tree, gradients, in_training_.empty() ? nullptr : in_training_.data(),
-                    margins_[0].data() + output * weights_.size(),
-                    seed_.child(problem_.params.earlier_trees + trees_.size())};
-  const Tree& tree = trees_.emplace_back(workspace.grower->grow(job, context));
-  if (quantile) reset_leaves(*quantile, before, context);
+                    margins_[0].data() + order.output(index) * rows,
+                    seed_.child(problem_.params.earlier_trees + index)};
+  Tree& tree = trees_[index] = workspace.grower->grow(job, context);
+  if (quantile) reset_leaves(tree, *quantile, before, context);
   if (!std::all_of(tree.begin(), tree.end(),
                    [](const Node& node) { return std::isfinite(node.value); })) {
     throw Error(
@@ -148,9 +160,9 @@ void Fit::add_tree(std::size_t output, Gradient* gradients, Workspace& workspace
   }
 }
 
-// Redoes the last tree's leaves, and its addition to the margins `before` it.
-void Fit::reset_leaves(double quantile, const std::vector<float>& before, Context& context) {
-  Tree& tree = trees_.back();
+// Redoes a tree's leaves, and its addition to the margins `before` it.
+void Fit::reset_leaves(Tree& tree, double quantile, const std::vector<float>& before,
+                       Context& context) {
   const Dataset& data = problem_.datasets[0];
   const Predictor predictor(&tree, 1, {1, 1});
   std::vector<std::uint32_t> leaves(before.size());

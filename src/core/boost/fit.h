@@ -23,13 +23,16 @@ struct Workspace {
   Buffer<float> predictions;
 };
 
+// The calling thread's.
+using Workspaces = std::function<Workspace&(const Context&)>;
+
 class Fit {
  public:
   Fit(const Problem& problem, FitPlan plan);
 
   // Adds a round of trees. `supplied` holds the gradients of the training rows, in their
   // order and output by output, or is null to use the objective's.
-  void boost(const Gradient* supplied, Workspace& workspace, Context& context);
+  void boost(const Gradient* supplied, const Workspaces& workspaces, Context& context);
 
   // Writes every metric for every evaluation set, set by set.
   void evaluate(double* scores, Workspace& workspace, Context& context) const;
@@ -54,8 +57,9 @@ class Fit {
   void weigh_training_rows();
   void set_start();
   Truth gather_truth(const RowSet& set) const;
-  void add_tree(std::size_t output, Gradient* gradients, Workspace& workspace, Context& context);
-  void reset_leaves(double quantile, const std::vector<float>& before, Context& context);
+  void add_tree(std::size_t index, Gradient* gradients, Workspace& workspace, Context& context);
+  void reset_leaves(Tree& tree, double quantile, const std::vector<float>& before,
+                    Context& context);
   void compute_gradients(Gradient* out, Context& context) const;
   void place_gradients(const Gradient* supplied, Gradient* out) const;
 

@@ -67,7 +67,7 @@ std::vector<float> Model::predict(const Query& query, bool transformed) const {
   const std::size_t rows = query.table.rows();
   std::vector<float> values = start(query);
   const Range trees = checked_trees(query);
-  if (!batch_ && rows >= BatchPredictor::kBlockRows) batch_.emplace(trees_, order_);
+  if (!batch_ && rows >= BatchPredictor::kLeastRows) batch_.emplace(trees_, order_);
   run(query, 1, [&](Context& context) {
     if (batch_ && batch_->pays(query.table, trees, context.isa())) {
       batch_->add_margins(query.table, trees, values.data(), context);

@@ -75,9 +75,10 @@ std::vector<double> Trainer::advance(std::size_t rounds,
     if (retired_[fit]) return;
     // A thread moves on to the next round without waiting for the other folds.
     context.wait_until([&] { return rounds_done[fit] == task / fits; });
-    Workspace& space = workspace(context);
-    fits_[fit].boost(supplied.empty() ? nullptr : supplied[fit].data(), space, context);
-    fits_[fit].evaluate(scores.data() + task * width, space, context);
+    fits_[fit].boost(
+        supplied.empty() ? nullptr : supplied[fit].data(),
+        [this](const Context& inner) -> Workspace& { return workspace(inner); }, context);
+    fits_[fit].evaluate(scores.data() + task * width, workspace(context), context);
     ++rounds_done[fit];
   };
   with_context(resources_, [&](Context& context) {

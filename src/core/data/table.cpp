@@ -78,6 +78,13 @@ void Table::read(std::size_t column, Range rows, double* out) const {
   }
 }
 
+void Table::prefetch(std::size_t column, Range rows) const {
+  const double* values = columns_[column].doubles;
+  if (sparse_ || values == nullptr) return;
+  for (std::size_t row = rows.begin; row < rows.end; row += kCacheLine / sizeof(double))
+    __builtin_prefetch(values + row);
+}
+
 void Table::read_entries(std::size_t column, Range rows, Entries& out) const {
   constexpr std::size_t kCachedValues = 2048;
   const Column& source = columns_[column];

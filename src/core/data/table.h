@@ -45,6 +45,8 @@ class Table {
   double background() const { return background_; }
 
   void read(std::size_t column, Range rows, double* out) const;
+  // Starts fetching what read() will need: columns lie too far apart for the processor to guess.
+  void prefetch(std::size_t column, Range rows) const;
   void read_entries(std::size_t column, Range rows, Entries& out) const;
 
  private:

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "core/base/math.h"
+
 namespace costboost {
 namespace {
 

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <unordered_map>
+#include <map>
+
+#include "core/base/math.h"
+#include "core/predict/level_place.h"
 
 namespace costboost {
 namespace {
@@ -20,11 +23,11 @@ COSTBOOST_INLINE void flag_above(const double* values, double threshold, float* 
 
 Predictor::Predictor(const Tree* trees, std::size_t count, TreeOrder order)
     : order_(order), flags_(1, 0) {
-  std::unordered_map<std::size_t, std::size_t> slot_of;
+  std::map<Slot, std::size_t> slot_of;
   const auto slot_offset = [&](const Node& node) {
-    const Slot slot{static_cast<std::size_t>(node.feature), !node.default_left};
-    const auto found =
-        slot_of.try_emplace(2 * slot.feature + (slot.missing_right ? 1 : 0), slots_.size());
+    const Reading as_number = node.default_left ? Reading::kMissingLeft : Reading::kMissingRight;
+    const Slot slot{node.feature, node.categories.empty() ? as_number : Reading::kLevels};
+    const auto found = slot_of.try_emplace(slot, slots_.size());
     if (found.second) slots_.push_back(slot);
     return static_cast<std::uint32_t>(found.first->second * kBlockRows);
   };
@@ -38,11 +41,11 @@ Predictor::Predictor(const Tree* trees, std::size_t count, TreeOrder order)
       if (node.leaf()) {
         steps_.push_back({kMissing, 0, self});
       } else {
-        steps_.push_back({node.categories.empty() ? node.threshold : kInfinity, slot_offset(node),
+        steps_.push_back({node.categories.empty() ? node.threshold : kMissing, slot_offset(node),
                           start.root + static_cast<std::uint32_t>(node.left)});
         depths.insert(depths.end(), 2, start.depth + 1);
-        if (!node.categories.empty()) levels = add_levels(node.categories);
-        start.categorical = start.categorical || levels.count > 0;
+        if (!node.categories.empty()) levels = add_levels(node);
+        start.categorical = start.categorical || levels.last_place > 0;
       }
       values_.push_back(node.value);
       levels_.push_back(levels);
@@ -51,28 +54,30 @@ Predictor::Predictor(const Tree* trees, std::size_t count, TreeOrder order)
   }
 }
 
-Predictor::Levels Predictor::add_levels(const std::vector<std::int32_t>& categories) {
+Predictor::Levels Predictor::add_levels(const Node& node) {
   const std::size_t first = flags_.size() * 64;
-  const auto count =
-      static_cast<std::size_t>(*std::max_element(categories.begin(), categories.end())) + 1;
+  const std::size_t last = last_place(node.categories);
   // A short file could otherwise claim any amount of memory.
-  if (first + count > kMostLevelFlags)
+  if (first + last > kMostLevelFlags)
     throw Error("The model is damaged, or has too many categorical splits.");
-  flags_.resize(divide_up(first + count + 2, 64));
-  for (const std::int32_t level : categories) {
-    const std::size_t flag = first + 1 + static_cast<std::size_t>(level);
-    flags_[flag / 64] |= std::uint64_t{1} << (flag % 64);
-  }
-  return {first, static_cast<double>(count)};
+  flags_.resize((first + last) / 64 + 1);
+  for_right_places(node.categories, node.default_left, [&](std::size_t place) {
+    flags_[(first + place) / 64] |= std::uint64_t{1} << (place % 64);
+  });
+  return {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(last)};
 }
 
 void Predictor::fill_slots(const Table& table, Range rows, double* block) const {
-  for (const Slot& slot : slots_) {
-    table.read(slot.feature, rows, block);
-    if (slot.missing_right) {
+  constexpr std::size_t kAhead = 3;
+  for (std::size_t slot = 0; slot < slots_.size(); ++slot, block += kBlockRows) {
+    if (slot + kAhead < slots_.size()) table.prefetch(slots_[slot + kAhead].first, rows);
+    const auto [feature, reading] = slots_[slot];
+    table.read(feature, rows, block);
+    if (reading == Reading::kMissingRight)
       run_baseline<replace_missing>(block, rows.size(), kInfinity);
-    }
-    block += kBlockRows;
+    if (reading != Reading::kLevels) continue;
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      block[i] = bit_cast<double>(std::uint64_t{level_place(block[i])});
   }
 }
 
@@ -82,7 +87,8 @@ inline bool Predictor::goes_right(std::size_t step, const double* block, std::si
   const bool above = x >= steps_[step].threshold;
   if constexpr (!kCategorical) return above;
   const Levels levels = levels_[step];
-  const std::size_t flag = levels.first_flag + level_place(x, levels.count);
+  const std::size_t flag =
+      levels.first_flag + at_most<std::uint64_t>(bit_cast<std::uint64_t>(x), levels.last_place);
   return ((flags_[flag / 64] >> (flag % 64) & 1) | static_cast<std::uint64_t>(above)) != 0;
 }
 
@@ -115,7 +121,7 @@ void Predictor::find_leaves(std::size_t tree, const double* block, std::size_t r
 void Predictor::route(std::size_t tree, std::size_t node, const double* block, Isa isa,
                       float* right) const {
   const std::size_t step = trees_[tree].root + node;
-  if (levels_[step].count == 0) {
+  if (levels_[step].last_place == 0) {
     vectorised<flag_above>(isa, block + steps_[step].slot_offset, steps_[step].threshold, right);
     return;
   }

@@ -5,22 +5,13 @@
 #pragma once
 
 #include "core/base/context.h"
-#include "core/base/math.h"
 #include "core/data/table.h"
 #include "core/model/tree.h"
 
+#include <utility>
 #include <vector>
 
 namespace costboost {
-
-// A value's place in a table of `count` levels with a spare entry at each end, for all other
-// values.
-inline std::size_t level_place(double value, double count) {
-  // Not a constant, which GCC would test with a branch.
-  const double before = count - (count + 1);
-  return static_cast<std::size_t>(
-      static_cast<std::int64_t>(at_most(value > before ? value : before, count) + 1));
-}
 
 class Predictor {
  public:
@@ -44,33 +35,30 @@ class Predictor {
   void route(std::size_t tree, std::size_t node, const double* block, Isa isa, float* right) const;
 
  private:
-  static constexpr std::size_t kMostLevelFlags = std::size_t{1} << 32;
+  static constexpr std::size_t kMostLevelFlags = (std::size_t{1} << 32) - 1;
 
   // A row moves to `left + (x >= threshold)`. NaN therefore goes left, and a slot that sends
-  // missing values right holds them as +Inf. A leaf is its own left child, with a NaN threshold,
-  // and a categorical split has +Inf.
+  // missing values right holds them as +Inf. A leaf is its own left child, with a NaN threshold.
+  // A categorical split has that too, and its slot holds the bits of level_place().
   struct Step {
     double threshold;
     std::uint32_t slot_offset;
     std::uint32_t left;
   };
-  // A table of flags by level_place(), set for the levels that go right. Numeric splits share an
-  // empty one.
+  // Flags by level_place(), set for those that go right. Numeric splits share one that is clear.
   struct Levels {
-    std::size_t first_flag = 0;
-    double count = 0;
+    std::uint32_t first_flag = 0;
+    std::uint32_t last_place = 0;
   };
-  struct Slot {
-    std::size_t feature;
-    bool missing_right;
-  };
+  enum class Reading { kMissingLeft, kMissingRight, kLevels };
+  using Slot = std::pair<std::size_t, Reading>;  // of a feature
   struct TreeStart {
     std::uint32_t root;
     std::size_t depth;
     bool categorical;
   };
 
-  Levels add_levels(const std::vector<std::int32_t>& categories);
+  Levels add_levels(const Node& node);
   void fill_slots(const Table& table, Range rows, double* block) const;
   template <bool kCategorical>
   bool goes_right(std::size_t step, const double* block, std::size_t row) const;
