@@ -49,6 +49,22 @@ logistic_line <- function(logit, target) {
     .Call(`_costboost_logistic_line`, logit, target)
 }
 
+model_check <- function(model) {
+    invisible(.Call(`_costboost_model_check`, model))
+}
+
+document_read <- function(bytes) {
+    .Call(`_costboost_document_read`, bytes)
+}
+
+document_write <- function(document, json) {
+    .Call(`_costboost_document_write`, document, json)
+}
+
+fine_nodes <- function(nodes) {
+    .Call(`_costboost_fine_nodes`, nodes)
+}
+
 model_compile <- function(model) {
     .Call(`_costboost_model_compile`, model)
 }

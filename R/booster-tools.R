@@ -42,12 +42,11 @@ check_name <- function(name) {
 #' @rdname xgb.attr
 #' @export
 xgb.attributes <- function(object) {
-  object <- check_booster(object, "object")
+  object <- unclass(check_booster(object, "object"))
   best <- list(best_iteration = object$best_iteration - 1L, best_score = unname(object$best_score))
-  c(
-    lapply(best[lengths(best) > 0L], as.character),
-    utils::modifyList(as.list(object$attributes), as.list(object$live$attributes))
-  )
+  own <- as.list(object$attributes)
+  if (!is.null(object$live)) own <- utils::modifyList(own, as.list(object$live$attributes))
+  c(lapply(best[lengths(best) > 0L], as.character), own)
 }
 
 #' @rdname xgb.attr
@@ -57,7 +56,13 @@ xgb.attributes <- function(object) {
     xgb.attributes(object$booster) <- value
     return(object)
   }
-  check_booster(object, "object")
+  with_attributes(check_booster(object, "object"), value)
+}
+
+#' @param object A booster.
+#' @param value Named list of attributes.
+#' @noRd
+with_attributes <- function(object, value) {
   for (name in lapply(rlang::names2(value), check_name)) {
     text <- if (!is.null(value[[name]])) as.character(value[[name]])
     if (length(text) > 1L || anyNA(text)) fail("The attribute {.val {name}} must be one value that is not NA.")
@@ -141,7 +146,7 @@ xgb.slice.Booster <- function(model, start, end = xgb.get.num.boosted.rounds(mod
   if (is.character(i)) {
     return(unclass(x)[i])
   }
-  slice <- keep_rounds(x, locate(i, x$niter, "i"))
+  slice <- keep_rounds(check_booster(x, "x"), locate(i, x$niter, "i"))
   slice[c("best_iteration", "best_ntreelimit", "best_score", "early_stop", "evaluation_log")] <- NULL
   structure(slice, early_stop = NULL, evaluation_log = NULL)
 }

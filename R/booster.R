@@ -41,7 +41,7 @@ check_booster <- function(x, arg = "model") {
       i = if (inherits(x, "xgb.Booster")) "Convert it with `xgb.load.raw(xgboost::xgb.save.raw(model))`."
     ))
   }
-  compiled_model(x)
+  model_entry(x)
   x
 }
 
@@ -56,26 +56,43 @@ check_format <- function(found, current) {
   }
 }
 
-#' The engine's form of a booster's model
+#' What is known of a booster's model, which is checked the first time
 #'
-#' The last few are kept, so that scoring row by row does not pay for the layout each time.
+#' The last few are kept, so that scoring row by row does not pay for the checks and the layout each time.
 #' `identical()` answers at once for the very same object.
+#' @param booster A booster.
+#' @return An environment.
+#' @noRd
+model_entry <- function(booster) {
+  parts <- if (is.list(booster)) .subset(booster, booster_parts)
+  for (entry in the$compiled) {
+    if (identical(entry$parts, parts)) {
+      return(entry)
+    }
+  }
+  check_parts(parts)
+  entry <- Find(function(entry) identical(entry$parts[["model"]], parts[["model"]]), the$compiled)
+  if (is.null(entry)) {
+    with_engine(model_check(parts[["model"]]))
+    entry <- new.env(parent = emptyenv())
+    the$compiled <- c(entry, the$compiled[seq_along(the$compiled) <= 3L])
+  }
+  entry$parts <- parts
+  entry
+}
+
+#' The engine's form of a booster's model
 #' @param booster A booster.
 #' @noRd
 compiled_model <- function(booster) {
-  check_format(booster$format, booster_format)
-  for (entry in the$compiled) {
-    if (identical(entry$model, booster$model)) {
-      return(entry$pointer)
-    }
-  }
-  entry <- list(model = booster$model, pointer = with_engine(model_compile(booster$model)))
-  the$compiled <- c(list(entry), utils::head(the$compiled, 3L))
+  entry <- model_entry(booster)
+  if (is.null(entry$pointer)) entry$pointer <- with_engine(model_compile(booster$model))
   entry$pointer
 }
 
 #' @export
 print.costboost_booster <- function(x, ...) {
+  check_booster(x, "x")
   cat(sprintf(
     "costboost booster: %s, %d rounds, %d features\n",
     if (x$model$objective == "custom") "R objective" else x$model$objective, x$niter, x$nfeatures

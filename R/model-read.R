@@ -19,22 +19,17 @@ xgb.load <- function(modelfile) {
 #' @export
 xgb.load.raw <- function(buffer, as_booster = TRUE) {
   if (!is.raw(buffer)) fail("{.arg buffer} must be a raw vector, not {describe(buffer)}.")
-  if (identical(utils::head(buffer, 4L), charToRaw("binf"))) {
+  if (identical(buffer[1:4], charToRaw("binf"))) {
     refuse("xgboost's old binary format; save the model there under a name that ends in .json")
   }
   damaged <- function(condition) {
+    if (inherits(condition, "costboost::Unsupported")) refuse(conditionMessage(condition))
+    if (inherits(condition, "std::bad_alloc")) fail("There is not enough memory for this model.")
     if (!inherits(condition, "costboost_error")) {
       fail("The model file is damaged, or is not a model: {strtrim(encodeString(conditionMessage(condition)), 300L)}")
     }
   }
-  withCallingHandlers(
-    {
-      # Both start with a brace; in UBJSON the type of a key's length follows.
-      binary <- length(buffer) > 1L && buffer[1L] == charToRaw("{") && buffer[2L] %in% charToRaw("iUIlL#")
-      document_model(if (binary) read_ubjson(buffer) else read_json(rawToChar(buffer)))
-    },
-    error = damaged, warning = damaged
-  )
+  withCallingHandlers(document_model(document_read(buffer)), error = damaged, warning = damaged)
 }
 
 #' A field that must be there
@@ -66,8 +61,8 @@ document_model <- function(document) {
   if (stored_count(sizes[["num_target"]], 1, Inf) > 1L) refuse("models with several targets")
   objective <- check_objective(field(learner, "objective", "name"), "objective")
   outputs <- max(1L, stored_count(field(sizes, "num_class"), 0, 10000))
-  score <- as.numeric(strsplit(gsub("[][ ]", "", field(sizes, "base_score")), ",")[[1L]])
-  stopifnot("the base score does not fit the classes" = length(score) %in% c(1L, outputs))
+  score <- as.numeric(strsplit(chartr("[]", "  ", field(sizes, "base_score")), ",", fixed = TRUE)[[1L]])
+  if (!length(score) %in% c(1L, outputs)) stop("the base score does not fit the classes", call. = FALSE)
   model <- c(
     list(objective = objective, nfeatures = stored_count(field(sizes, "num_feature"), 0, most_features)),
     document_trees(field(learner, "gradient_booster", "model"), outputs),
@@ -75,20 +70,21 @@ document_model <- function(document) {
   )
 
   attributes <- as.list(field(learner, "attributes"))
-  ours <- if (!is.null(attributes[["costboost"]])) from_plain(read_json(attributes[["costboost"]]))
+  ours <- if (!is.null(attributes[["costboost"]])) from_plain(document_read(charToRaw(attributes[["costboost"]])))
   if (!is.null(ours)) check_format(ours$format, file_format)
   if (identical(ours$objective, "custom") || (outputs > 1L && objective == "reg:squarederror")) {
     model$objective <- "custom"
   }
-  model$nodes$threshold <- exact_thresholds(model$nodes$threshold, ours)
+  if (length(ours$exact_nodes) > 0L) model$nodes$threshold <- exact_thresholds(model$nodes$threshold, ours)
   booster <- new_booster(model, ours$schema %||% foreign_schema(learner, model$nfeatures), list(
     params = ours$params %||% foreign_params(learner$objective, model), label_levels = ours$label_levels
   ))
   if ("costboost_xgboost" %in% ours$class) class(booster) <- c("costboost_xgboost", class(booster))
-  stopifnot("the features do not fit the trees" = length(booster$schema$kinds) == model$nfeatures)
+  check_parts(unclass(booster))
+  with_engine(model_check(model))
   # xgboost leaves a stale best round in a model that was cut short.
   if (isTRUE(as.numeric(attributes[["best_iteration"]]) >= booster$niter)) attributes[["best_iteration"]] <- NULL
-  xgb.attributes(booster) <- attributes[setdiff(names(attributes), c("costboost", ""))]
+  booster <- with_attributes(booster, attributes[!names(attributes) %in% c("costboost", "")])
   if (is.null(ours$fit)) booster else structure(c(ours$fit, list(booster = booster)), class = "costboost")
 }
 
@@ -97,77 +93,20 @@ document_model <- function(document) {
 #' @param outputs Whole number.
 #' @noRd
 document_trees <- function(model, outputs) {
-  trees <- field(model, "trees")
+  nodes <- field(model, "trees")
+  count <- length(nodes$tree_size)
   settings <- field(model, "gbtree_model_param")
   parallel <- max(1L, stored_count(settings[["num_parallel_tree"]], 1, 10000))
-  stopifnot("trees are missing" = length(trees) == stored_count(field(settings, "num_trees"), 0, Inf))
-  expected <- (seq_along(trees) - 1L) %/% parallel %% outputs
-  stopifnot("the trees are out of order" = identical(as.integer(unlist(field(model, "tree_info"))), expected))
-  trees <- lapply(trees, document_tree)
-  types <- c(
-    tree_size = "integer", left = "integer", feature = "integer", threshold = "double", default_left = "logical",
-    value = "double", gain = "double", cover = "double", category_count = "integer", categories = "integer"
-  )
-  nodes <- Map(function(name, type) as.vector(unlist(lapply(trees, `[[`, name)), type), names(types), types)
+  if (count != stored_count(field(settings, "num_trees"), 0, Inf)) stop("trees are missing", call. = FALSE)
+  if (!identical(field(model, "tree_info"), (seq_len(count) - 1) %/% parallel %% outputs)) {
+    stop("the trees are out of order", call. = FALSE)
+  }
   list(parallel = parallel, nodes = nodes)
-}
-
-#' A tree's live nodes, level by level
-#' @param tree Part of a document.
-#' @noRd
-document_tree <- function(tree) {
-  if (stored_count(field(tree, "tree_param")[["size_leaf_vector"]], 1, Inf) > 1L) refuse("multi-output trees")
-  numbers <- function(name) as.double(unlist(tree[[name]]))
-  left <- numbers("left_children")
-  by_node <- function(name) {
-    values <- numbers(name)
-    if (length(values) != length(left)) stop("a tree's ", name, " do not fit its nodes", call. = FALSE)
-    values
-  }
-  live <- live_nodes(left, by_node("right_children"))
-  leaf <- left[live] < 0
-  listing <- match(live, numbers("categories_nodes") + 1)
-  sizes <- replace(numbers("categories_sizes")[listing], is.na(listing) | leaf, 0)
-  categories <- numbers("categories")
-  stopifnot("a tree's categories do not add up" = all(sizes >= 0) && sum(sizes) <= length(categories))
-  conditions <- single_precision(by_node("split_conditions")[live])
-  threshold <- replace(float_thresholds(conditions), leaf | sizes > 0, 0)
-  list(
-    tree_size = length(live), left = ifelse(leaf, -1L, 2L * cumsum(!leaf) - 1L),
-    feature = replace(by_node("split_indices")[live], leaf, 0),
-    # A categorical split that lists no level sends all present values left.
-    threshold = replace(threshold, !is.na(listing) & !leaf & sizes == 0, Inf),
-    default_left = by_node("default_left")[live] != 0 & !leaf,
-    value = ifelse(leaf, conditions, single_precision(by_node("base_weights")[live])),
-    gain = replace(single_precision(by_node("loss_changes")[live]), leaf, 0),
-    cover = single_precision(by_node("sum_hessian")[live]), category_count = sizes,
-    categories = categories[sequence(sizes[sizes > 0], numbers("categories_segments")[listing[sizes > 0]] + 1)]
-  )
-}
-
-#' The positions of the nodes that the root reaches; the exact method leaves pruned ones behind
-#' @param left,right Numeric vectors of children, counted from 0.
-#' @noRd
-live_nodes <- function(left, right) {
-  levels <- list(1)
-  count <- 1
-  repeat {
-    level <- levels[[length(levels)]]
-    stopifnot("a tree's nodes do not form a tree" = all(level >= 1 & level <= length(left)) && count <= length(left))
-    splits <- level[left[level] >= 0]
-    if (length(splits) == 0L) break
-    stopifnot("a tree is over 1,000 levels deep" = length(levels) <= 1000L)
-    levels[[length(levels) + 1L]] <- as.vector(rbind(left[splits], right[splits])) + 1
-    count <- count + 2 * length(splits)
-  }
-  live <- unlist(levels)
-  stopifnot("a tree's nodes do not form a tree" = !anyDuplicated(live))
-  live
 }
 
 #' Restore the thresholds that no float stands for, unless xgboost has since rearranged the trees
 #' @param thresholds Numeric vector, from the floats.
-#' @param ours List from the attribute "costboost", or `NULL`.
+#' @param ours List from the attribute "costboost".
 #' @noRd
 exact_thresholds <- function(thresholds, ours) {
   exact <- as.double(ours$exact_thresholds)

@@ -41,9 +41,12 @@ xgb.save <- function(model, fname) {
 #' @export
 xgb.save.raw <- function(model, raw_format = "ubj") {
   json <- check_choice(raw_format, "raw_format", c("ubj", "json"), "deprecated") == "json"
-  document <- model_document(model)
-  if (json) charToRaw(enc2utf8(write_json(document))) else write_ubjson(document)
+  with_engine(document_write(model_document(model), json))
 }
+
+#' @param document A document, as described in src/bind_file.cpp.
+#' @noRd
+json_text <- function(document) `Encoding<-`(rawToChar(document_write(document, TRUE)), "UTF-8")
 
 #' Replace a file by these bytes, or leave it as it was
 #' @param bytes Raw vector.
@@ -69,9 +72,18 @@ write_whole <- function(bytes, path) {
   invisible(TRUE)
 }
 
-#' @param x Numeric vector.
+#' The value that a parameter of the objective had in training
+#' @param given List from `gather_params()`.
+#' @param name String: the parameter.
+#' @param objective String.
 #' @noRd
-finite_floats <- function(x) pmin(pmax(x, -0x1.fffffep127), 0x1.fffffep127)
+recorded_param <- function(given, name, objective) {
+  if (name == "scale_pos_weight" && !name %in% param_names(names(given))) {
+    # The usual case; resolving all parameters would be a fifth of saving a small model.
+    return(param_table[[name]]$default)
+  }
+  resolve_params(override_params(given, list(objective = objective)))[[name]] %||% 0.5
+}
 
 #' The objects `learner_model_param` and `objective`
 #' @param booster A booster.
@@ -80,21 +92,21 @@ model_header <- function(booster) {
   model <- booster$model
   # An R objective's model predicts its margins, as squared error's does.
   name <- if (model$objective == "custom") "reg:squarederror" else model$objective
-  params <- resolve_params(override_params(booster$params, list(objective = name)))
   outputs <- length(model$base_score)
-  params$num_class <- if (outputs > 1L) outputs else 0L
+  classes <- sprintf("%d", if (outputs > 1L) outputs else 0L)
   facts <- objective_facts(name)
   objective <- list(name = name)
   if (!is.null(facts$block)) {
     field <- facts$shape %||% if (facts$label == "class") "num_class" else "scale_pos_weight"
-    objective[[facts$block]] <- stats::setNames(list(as.character(params[[field]] %||% 0.5)), field)
+    value <- if (field == "num_class") classes else as.character(recorded_param(booster$params, field, name))
+    objective[[facts$block]] <- `names<-`(list(value), field)
   }
   # xgboost 1.7 silently misreads a list of scores, so one that all outputs share is written alone.
   scores <- sprintf("%.8E", model$base_score)
   list(
     learner_model_param = list(
       base_score = if (all(scores == scores[1L])) scores[1L] else paste0("[", paste(scores, collapse = ","), "]"),
-      num_class = as.character(params$num_class), num_feature = sprintf("%d", model$nfeatures), num_target = "1"
+      num_class = classes, num_feature = sprintf("%d", model$nfeatures), num_target = "1"
     ),
     objective = objective
   )
@@ -106,61 +118,25 @@ model_document <- function(model) {
   booster <- check_booster(model)
   nodes <- booster$model$nodes
   count <- length(nodes$tree_size)
-  parallel <- booster$model$parallel
+  parallel <- as.integer(booster$model$parallel)
   outputs <- length(booster$model$base_score)
-  nodes$threshold_float <- single_precision(finite_floats(nodes$threshold))
-  numeric_split <- nodes$left >= 0L & nodes$category_count == 0L
   ours <- list(
     format = file_format, class = class(booster), objective = booster$model$objective, schema = booster$schema,
     label_levels = booster$label_levels, params = without_params(booster$params, "nthread"),
     fit = if (inherits(model, "costboost")) model[setdiff(names(model), c("booster", "held_out"))],
-    exact_nodes = which(numeric_split & float_thresholds(nodes$threshold_float) != nodes$threshold)
+    exact_nodes = fine_nodes(nodes) + 1L
   )
   ours$exact_thresholds <- nodes$threshold[ours$exact_nodes]
-  attributes <- c(
-    xgb.attributes(booster), costboost = jsonlite::toJSON(to_plain(ours), auto_unbox = TRUE, null = "null", na = "null")
-  )
+  attributes <- c(xgb.attributes(booster), costboost = json_text(to_plain(ours)))
   trees <- list(
-    gbtree_model_param = list(
-      num_parallel_tree = sprintf("%d", as.integer(parallel)), num_trees = sprintf("%d", count)
-    ),
-    iteration_indptr = as.list(seq(0L, count, by = outputs * parallel)),
-    tree_info = as.list((seq_len(count) - 1L) %/% parallel %% outputs), trees = tree_documents(nodes, booster$nfeatures)
+    gbtree_model_param = list(num_parallel_tree = sprintf("%d", parallel), num_trees = sprintf("%d", count)),
+    iteration_indptr = as.list(0:booster$niter * (outputs * parallel)),
+    tree_info = as.list((seq_len(count) - 1L) %/% parallel %% outputs),
+    trees = `class<-`(booster$model, "costboost_trees")
   )
   learner <- list(
-    attributes = lapply(attributes, as.character), feature_names = as.list(booster$feature_names),
+    attributes = attributes, feature_names = as.list(booster$feature_names),
     feature_types = as.list(getinfo(booster, "feature_type")), gradient_booster = list(model = trees, name = "gbtree")
   )
   list(learner = c(learner, model_header(booster)), version = as.list(xgboost_version))
-}
-
-#' @param nodes List, as in a booster's model, with `threshold_float`.
-#' @param features Whole number.
-#' @noRd
-tree_documents <- function(nodes, features) {
-  ends <- cumsum(nodes$tree_size)
-  category_starts <- cumsum(nodes$category_count) - nodes$category_count
-  lapply(seq_along(ends), function(tree) {
-    at <- seq(to = ends[tree], length.out = nodes$tree_size[tree])
-    left <- nodes$left[at]
-    leaf <- left < 0L
-    sizes <- nodes$category_count[at]
-    listing <- which(sizes > 0L)
-    list(
-      base_weights = typed(nodes$value[at], "d"),
-      categories = typed(nodes$categories[category_starts[at[1L]] + seq_len(sum(sizes))], "l"),
-      categories_nodes = typed(listing - 1L, "l"), categories_segments = typed((cumsum(sizes) - sizes)[listing], "L"),
-      categories_sizes = typed(sizes[listing], "L"), default_left = typed(nodes$default_left[at], "U"), id = tree - 1L,
-      left_children = typed(left, "l"), loss_changes = typed(nodes$gain[at], "d"),
-      parents = typed(c(.Machine$integer.max, rep(which(!leaf) - 1L, each = 2L)), "l"),
-      right_children = typed(left + !leaf, "l"),
-      split_conditions = typed(ifelse(leaf, nodes$value[at], nodes$threshold_float[at]), "d"),
-      split_indices = typed(nodes$feature[at], "l"), split_type = typed(sizes > 0L, "U"),
-      sum_hessian = typed(nodes$cover[at], "d"),
-      tree_param = list(
-        num_deleted = "0", num_feature = sprintf("%d", features), num_nodes = sprintf("%d", length(at)),
-        size_leaf_vector = "1"
-      )
-    )
-  })
 }

@@ -27,10 +27,15 @@ unsafe_calls <- function(code, env) {
   c(if (!safe) name, unlist(lapply(as.list(code)[-1L], unsafe_calls, env)))
 }
 
+plain_null <- list(type = "NULL")
+
 #' @param x Vector, list or frozen formula.
 #' @noRd
 to_plain <- function(x) {
-  if (rlang::is_formula(x)) {
+  if (is.null(x)) {
+    return(plain_null)
+  }
+  if (is.call(x) && rlang::is_formula(x)) {
     unsafe <- unsafe_calls(x[[2L]], environment(x))
     if (length(unsafe) > 0L) {
       fail(c(
@@ -41,18 +46,23 @@ to_plain <- function(x) {
     code <- deparse1(x[[2L]], control = c("keepNA", "keepInteger", "niceNames", "digits17"))
     return(list(type = "formula", values = code, constants = to_plain(as.list(environment(x), sorted = TRUE))))
   }
-  if (!all(oldClass(x) %in% safe_classes)) x <- unclass(x)
-  values <- switch(typeof(x),
-    "NULL" = NULL,
-    list = lapply(unname(c(unclass(x))), to_plain),
-    double = as.list(sprintf("%a", as.double(x))),
+  kept <- attributes(x)
+  if (is.object(x) && !all(class(x) %in% safe_classes)) kept$class <- NULL
+  values <- x
+  if (!is.null(kept) && (is.list(x) || is.atomic(x))) attributes(values) <- NULL
+  type <- typeof(x)
+  values <- switch(type,
+    list = lapply(values, to_plain),
+    double = as.vector(sprintf("%a", values), "list"),
     character = ,
     integer = ,
-    logical = as.list(as.vector(unclass(x))),
+    logical = as.vector(values, "list"),
     fail("A model file cannot hold {describe(x)}; store the fit with {.fn saveRDS}.")
   )
-  kept <- attributes(x)[intersect(safe_attributes, names(attributes(x)))]
-  list(type = typeof(x), values = values, attributes = lapply(kept, to_plain))
+  if (is.null(kept)) {
+    return(list(type = type, values = values))
+  }
+  list(type = type, values = values, attributes = lapply(kept[names(kept) %in% safe_attributes], to_plain))
 }
 
 #' @param plain List, as parsed from the JSON of `to_plain()`.
@@ -60,21 +70,33 @@ to_plain <- function(x) {
 from_plain <- function(plain) {
   type <- plain[["type"]]
   values <- plain[["values"]]
-  if (identical(type, "formula")) {
-    code <- str2lang(values)
-    stopifnot("a formula calls a function that is not allowed" = length(unsafe_calls(code, baseenv())) == 0L)
-    return(rlang::new_formula(NULL, code, list2env(as.list(from_plain(plain[["constants"]])), parent = baseenv())))
+  if (!is.character(type)) stop("a value has no type", call. = FALSE)
+  x <- switch(type,
+    "NULL" = return(NULL),
+    formula = return(plain_formula(values, from_plain(plain[["constants"]]))),
+    list = lapply(values, from_plain),
+    double = ,
+    character = ,
+    integer = ,
+    logical = {
+      values[lengths(values) == 0L | (if (type == "double") values %in% "NA" else FALSE)] <- NA
+      as.vector(unlist(values), type)
+    },
+    stop("a value has an unknown type", call. = FALSE)
+  )
+  kept <- plain[["attributes"]]
+  if (length(kept) > 0L) {
+    for (name in safe_attributes[safe_attributes %in% names(kept)]) attr(x, name) <- from_plain(kept[[name]])
+    if (is.object(x) && !all(class(x) %in% safe_classes)) stop("a value has a class that is not allowed", call. = FALSE)
   }
-  stopifnot("a value has an unknown type" = type %in% c("NULL", "list", "double", "character", "integer", "logical"))
-  x <- if (type == "list") {
-    lapply(values, from_plain)
-  } else if (type != "NULL") {
-    values[lengths(values) == 0L | values %in% list("NA")[type == "double"]] <- NA
-    as.vector(unlist(values) %||% logical(), type)
-  }
-  for (name in intersect(safe_attributes, names(plain[["attributes"]]))) {
-    attr(x, name) <- from_plain(plain[["attributes"]][[name]])
-  }
-  stopifnot("a value has a class that is not allowed" = all(oldClass(x) %in% safe_classes))
   x
+}
+
+#' @param text String: a formula's right side.
+#' @param constants Named list.
+#' @noRd
+plain_formula <- function(text, constants) {
+  code <- str2lang(text)
+  stopifnot("a formula calls a function that is not allowed" = length(unsafe_calls(code, baseenv())) == 0L)
+  rlang::new_formula(NULL, code, list2env(as.list(constants), parent = baseenv()))
 }

@@ -136,6 +136,10 @@ dump_text <- function(tree, with_stats) {
   c(sprintf("booster[%d]", tree$tree[1L]), if (with_stats) paste0(lines, ",cover=", dump_number(tree$cover)) else lines)
 }
 
+#' @param x Numeric vector.
+#' @noRd
+finite_floats <- function(x) pmin(pmax(x, -0x1.fffffep127), 0x1.fffffep127)
+
 #' @inheritParams dump_text
 #' @noRd
 dump_json <- function(tree, with_stats) {
@@ -146,7 +150,7 @@ dump_json <- function(tree, with_stats) {
   stats <- function(...) if (with_stats) paste0(..., ", \"cover\": ", dump_number(tree$cover)) else ""
   split <- sprintf(
     "\"depth\": %d, \"split\": %s, \"split_condition\": %s, \"yes\": %d, \"no\": %d, \"missing\": %d",
-    tree$depth, json_strings(tree$name), condition, tree$yes, tree$no, tree$missing
+    tree$depth, vapply(tree$name, json_text, ""), condition, tree$yes, tree$no, tree$missing
   )
   split <- paste0(split, stats(", \"gain\": ", dump_number(tree$gain)), ", \"children\": [")
   # A leaf closes every split that it ends.

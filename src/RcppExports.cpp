@@ -142,6 +142,46 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// model_check
+void model_check(const Rcpp::List& model);
+RcppExport SEXP _costboost_model_check(SEXP modelSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    model_check(model);
+    return R_NilValue;
+END_RCPP
+}
+// document_read
+SEXP document_read(const Rcpp::RawVector& bytes);
+RcppExport SEXP _costboost_document_read(SEXP bytesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::RawVector& >::type bytes(bytesSEXP);
+    rcpp_result_gen = Rcpp::wrap(document_read(bytes));
+    return rcpp_result_gen;
+END_RCPP
+}
+// document_write
+SEXP document_write(SEXP document, bool json);
+RcppExport SEXP _costboost_document_write(SEXP documentSEXP, SEXP jsonSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type document(documentSEXP);
+    Rcpp::traits::input_parameter< bool >::type json(jsonSEXP);
+    rcpp_result_gen = Rcpp::wrap(document_write(document, json));
+    return rcpp_result_gen;
+END_RCPP
+}
+// fine_nodes
+std::vector<int> fine_nodes(const Rcpp::List& nodes);
+RcppExport SEXP _costboost_fine_nodes(SEXP nodesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type nodes(nodesSEXP);
+    rcpp_result_gen = Rcpp::wrap(fine_nodes(nodes));
+    return rcpp_result_gen;
+END_RCPP
+}
 // model_compile
 SEXP model_compile(const Rcpp::List& model);
 RcppExport SEXP _costboost_model_compile(SEXP modelSEXP) {
@@ -281,6 +321,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_costboost_monotone_blocks", (DL_FUNC) &_costboost_monotone_blocks, 3},
     {"_costboost_threshold_curve", (DL_FUNC) &_costboost_threshold_curve, 4},
     {"_costboost_logistic_line", (DL_FUNC) &_costboost_logistic_line, 2},
+    {"_costboost_model_check", (DL_FUNC) &_costboost_model_check, 1},
+    {"_costboost_document_read", (DL_FUNC) &_costboost_document_read, 1},
+    {"_costboost_document_write", (DL_FUNC) &_costboost_document_write, 2},
+    {"_costboost_fine_nodes", (DL_FUNC) &_costboost_fine_nodes, 1},
     {"_costboost_model_compile", (DL_FUNC) &_costboost_model_compile, 1},
     {"_costboost_model_predict", (DL_FUNC) &_costboost_model_predict, 3},
     {"_costboost_model_leaves", (DL_FUNC) &_costboost_model_leaves, 2},

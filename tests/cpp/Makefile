@@ -2,8 +2,9 @@
 # adds those checks, in a folder of its own.
 ROOT := ../..
 BUILD := $(ROOT)/build/cpp$(if $(SANITIZE),-$(SANITIZE))
-CATCH := $(shell Rscript -e 'cat(system.file("include", package = "testthat"))')
-FLAGS := -std=c++17 -O1 -g1 -pthread -I$(ROOT)/src -isystem "$(CATCH)" \
+headers_of = -isystem "$(shell Rscript -e 'cat(system.file("include", package = "$(1)"))')"
+FLAGS := -std=c++17 -O1 -g1 -pthread -I$(ROOT)/src \
+  $(call headers_of,testthat) $(call headers_of,rapidjsonr) \
   $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 
 SOURCES := $(wildcard *.cpp $(ROOT)/src/core/*/*.cpp)

@@ -7,8 +7,21 @@
 namespace costboost {
 namespace {
 
-void require(bool holds, const char* fault) {
-  if (!holds) throw Error(std::string("The model is damaged: ") + fault + ".");
+[[noreturn]] void damaged(const char* fault) {
+  throw Error(std::string("The model is damaged: ") + fault + ".");
+}
+
+COSTBOOST_INLINE void require(bool holds, const char* fault) {
+  if (!holds) damaged(fault);
+}
+
+void validate_levels(const Node& node) {
+  require(!node.leaf(), "a leaf lists levels");
+  require(std::is_sorted(node.categories.begin(), node.categories.end()),
+          "a split's levels are out of order");
+  require(node.categories.front() >= 0 &&
+              static_cast<std::size_t>(node.categories.back()) < kMostLevels,
+          "a split lists an impossible level");
 }
 
 }  // namespace
@@ -27,17 +40,17 @@ void validate(const Tree& tree, std::size_t features) {
     }
     require(std::isfinite(node.value) && std::isfinite(node.cover),
             "a node's value or cover is not finite");
-    if (node.leaf()) continue;
-    require(static_cast<std::size_t>(node.left) == next_child && next_child + 1 < tree.size(),
-            "a node's children are out of place");
-    next_child += 2;
-    require(static_cast<std::size_t>(node.feature) < features, "a split uses an unknown feature");
     require(!std::isnan(node.threshold), "a threshold is not a number");
-    require(std::all_of(
-                node.categories.begin(), node.categories.end(),
-                [](std::int32_t level) { return static_cast<std::size_t>(level) < kMostLevels; }),
-            "a split lists an impossible level");
+    if (!node.categories.empty()) validate_levels(node);
+    // Leaves and splits alternate at random, so a mask tells them apart and not a branch.
+    const std::size_t split = 0 - static_cast<std::size_t>(!node.leaf());
+    require(((static_cast<std::size_t>(node.left) ^ next_child) & split) == 0,
+            "a node's children are out of place");
+    require(((std::size_t{1} + static_cast<std::uint32_t>(node.feature)) & split) <= features,
+            "a split uses an unknown feature");
+    next_child += 2 & split;
   }
+  require(next_child == tree.size(), "a node's children are out of place");
 }
 
 }  // namespace costboost

@@ -1,0 +1,219 @@
+// Model files, and the check of a stored model.
+//
+// In R a document is made of named lists, plain lists, NULL, and single strings, integers and
+// flags. Reading gives doubles for numbers, and a vector of them for an array of nothing else.
+#include "bind_util.h"
+
+#include "core/boost/model.h"
+#include "core/file/trees.h"
+
+namespace costboost {
+namespace {
+
+// Calls visit(name, R's type, the table's pointer, the table's length) for each column.
+template <class Visit>
+void for_columns(NodeTable& table, const Visit& visit) {
+  visit("tree_size", INTSXP, table.tree_size, table.trees);
+  visit("left", INTSXP, table.left, table.nodes);
+  visit("feature", INTSXP, table.feature, table.nodes);
+  visit("threshold", REALSXP, table.threshold, table.nodes);
+  visit("default_left", LGLSXP, table.default_left, table.nodes);
+  visit("value", REALSXP, table.value, table.nodes);
+  visit("gain", REALSXP, table.gain, table.nodes);
+  visit("cover", REALSXP, table.cover, table.nodes);
+  visit("category_count", INTSXP, table.category_count, table.nodes);
+  visit("categories", INTSXP, table.categories, table.listed);
+}
+
+template <class T>
+void point_at(SEXP column, T*& data) {
+  if constexpr (std::is_same_v<T, double>) {
+    data = REAL(column);
+  } else {
+    data = TYPEOF(column) == LGLSXP ? LOGICAL(column) : INTEGER(column);
+  }
+}
+
+// Valid while `nodes` is.
+NodeTable as_node_table(const Rcpp::List& nodes) {
+  const auto column = [&](const char* name) -> SEXP {
+    return nodes.containsElementNamed(name) ? static_cast<SEXP>(nodes[name]) : R_NilValue;
+  };
+  const auto size = [&](const char* name) {
+    return static_cast<std::size_t>(Rf_xlength(column(name)));
+  };
+  NodeTable table;
+  table.trees = size("tree_size");
+  table.nodes = size("left");
+  table.listed = size("categories");
+  for_columns(table, [&](const char* name, int type, auto*& data, std::size_t length) {
+    if (TYPEOF(column(name)) != type || size(name) != length) {
+      throw Error(std::string("The model is damaged: its table of nodes does not add up at `") +
+                  name + "`.");
+    }
+    point_at(column(name), data);
+  });
+  return table;
+}
+
+Rcpp::List read_nodes(const Value& trees) {
+  const TreeReader reader(trees);
+  NodeTable table;
+  table.trees = reader.trees();
+  table.nodes = reader.nodes();
+  Rcpp::List nodes;
+  for_columns(table, [&](const char* name, int type, auto*& data, std::size_t length) {
+    const Rcpp::RObject column =
+        Rcpp::unwindProtect([&] { return Rf_allocVector(type, static_cast<R_xlen_t>(length)); });
+    nodes.push_back(column, name);
+    point_at(column, data);
+  });
+  nodes["categories"] = reader.read(table);
+  return nodes;
+}
+
+// Turns a document into R's values, with `substitute` in the place of `replaced`. It owns no
+// memory and throws nothing, so R's errors may jump over it.
+struct Wrapper {
+  const Value* replaced = nullptr;
+  SEXP substitute = R_NilValue;
+
+  static SEXP chars(const std::string& text) {
+    return Rf_mkCharLenCE(text.data(), static_cast<int>(text.size()), CE_UTF8);
+  }
+
+  template <class Store>
+  static SEXP make(int type, std::size_t size, const Store& store) {
+    SEXP made = PROTECT(Rf_allocVector(type, static_cast<R_xlen_t>(size)));
+    for (R_xlen_t i = 0; i < static_cast<R_xlen_t>(size); ++i) store(made, i);
+    UNPROTECT(1);
+    return made;
+  }
+
+  SEXP object(const Value::Object& members) const {
+    SEXP list = PROTECT(make(VECSXP, members.size(), [&](SEXP made, R_xlen_t i) {
+      SET_VECTOR_ELT(made, i, wrap(members[i].second));
+    }));
+    SEXP names = PROTECT(make(STRSXP, members.size(), [&](SEXP made, R_xlen_t i) {
+      SET_STRING_ELT(made, i, chars(members[i].first));
+    }));
+    Rf_setAttrib(list, R_NamesSymbol, names);
+    UNPROTECT(2);
+    return list;
+  }
+
+  SEXP wrap(const Value& value) const {
+    if (&value == replaced) return substitute;
+    if (const auto* flag = value.as<bool>()) return Rf_ScalarLogical(*flag ? 1 : 0);
+    if (const auto* number = value.as<double>()) return Rf_ScalarReal(*number);
+    if (const auto* text = value.as<std::string>()) return Rf_ScalarString(chars(*text));
+    if (const auto* members = value.as<Value::Object>()) return object(*members);
+    if (const auto* items = value.as<Value::Array>()) {
+      return make(VECSXP, items->size(),
+                  [&](SEXP made, R_xlen_t i) { SET_VECTOR_ELT(made, i, wrap((*items)[i])); });
+    }
+    if (const auto* numbers = value.as<Value::Numbers>()) {
+      return make(REALSXP, numbers->size(), [&](SEXP made, R_xlen_t i) {
+        REAL(made)[i] = (*numbers)[i];
+      });
+    }
+    const auto* packed = value.as<Packed>();
+    if (packed == nullptr) return R_NilValue;
+    SEXP made = Rf_allocVector(REALSXP, static_cast<R_xlen_t>(packed->count));
+    packed->unpack(REAL(made));
+    return made;
+  }
+};
+
+std::string_view as_bytes(const Rcpp::RawVector& bytes) {
+  return {reinterpret_cast<const char*>(RAW(bytes)), static_cast<std::size_t>(bytes.size())};
+}
+
+std::string_view utf8(SEXP chars) {
+  const char* text = CHAR(chars);
+  if (Rf_getCharCE(chars) == CE_BYTES) return text;
+  Rcpp::unwindProtect([&] {
+    text = Rf_translateCharUTF8(chars);
+    return R_NilValue;
+  });
+  return text;
+}
+
+void write_value(SEXP value, std::size_t depth, Writer& writer);
+
+void write_list(SEXP list, std::size_t depth, Writer& writer) {
+  if (depth > kMostNesting) throw Error("The model is nested too deeply for a file.");
+  SEXP names = Rf_getAttrib(list, R_NamesSymbol);
+  const bool named = names != R_NilValue;
+  named ? writer.begin_object() : writer.begin_array(static_cast<std::size_t>(Rf_xlength(list)));
+  for (R_xlen_t i = 0; i < Rf_xlength(list); ++i) {
+    if (named) writer.key(utf8(STRING_ELT(names, i)));
+    write_value(VECTOR_ELT(list, i), depth, writer);
+  }
+  named ? writer.end_object() : writer.end_array();
+}
+
+void write_value(SEXP value, std::size_t depth, Writer& writer) {
+  const int type = TYPEOF(value);
+  if (Rf_inherits(value, "costboost_trees") == TRUE) {
+    const Rcpp::List model(value);
+    write_trees(as_node_table(model["nodes"]), Rcpp::as<std::size_t>(model["nfeatures"]), writer);
+  } else if (type == VECSXP) {
+    write_list(value, depth + 1, writer);
+  } else if (type == NILSXP) {
+    writer.null();
+  } else if (Rf_xlength(value) != 1 || (type != STRSXP && type != INTSXP && type != LGLSXP)) {
+    throw Error("The model is damaged: it has a value that a file cannot hold.");
+  } else if (type == STRSXP) {
+    STRING_ELT(value, 0) == NA_STRING ? writer.null() : writer.text(utf8(STRING_ELT(value, 0)));
+  } else if (const int whole = Rf_asInteger(value); whole == NA_INTEGER) {
+    writer.null();
+  } else {
+    type == LGLSXP ? writer.flag(whole != 0) : writer.integer(whole);
+  }
+}
+
+}  // namespace
+}  // namespace costboost
+
+// Throws where model_compile() would, at a fraction of its cost.
+// [[Rcpp::export(rng = false)]]
+void model_check(const Rcpp::List& model) {
+  using namespace costboost;
+  const auto features = Rcpp::as<std::size_t>(model["nfeatures"]);
+  // Without trees, this checks the base score against the objective.
+  const Model bare({}, 1, model["objective"], as_floats(model["base_score"]), features);
+  for_each_tree(as_node_table(model["nodes"]), [&](const Tree& tree) { validate(tree, features); });
+}
+
+// JSON or UBJSON. A model's array of trees comes as a table of nodes.
+// [[Rcpp::export(rng = false)]]
+SEXP document_read(const Rcpp::RawVector& bytes) {
+  using namespace costboost;
+  const Value document = read_document(as_bytes(bytes));
+  const Value& trees = document_trees(document);
+  const bool found = trees.as<std::monostate>() == nullptr;
+  const Rcpp::List nodes = found ? read_nodes(trees) : Rcpp::List();
+  return Rcpp::unwindProtect([&] {
+    return Wrapper{found ? &trees : nullptr, nodes}.wrap(document);
+  });
+}
+
+// A checked model of class costboost_trees stands for its array of trees.
+// [[Rcpp::export(rng = false)]]
+SEXP document_write(SEXP document, bool json) {
+  using namespace costboost;
+  Output output;
+  write_value(document, 0, *(json ? json_writer(output) : ubjson_writer(output)));
+  SEXP bytes = Rcpp::unwindProtect(
+      [&] { return Rf_allocVector(RAWSXP, static_cast<R_xlen_t>(output.size())); });
+  output.copy_to(reinterpret_cast<char*>(RAW(bytes)));
+  return bytes;
+}
+
+// The nodes, counted from 0, whose thresholds no float stands for.
+// [[Rcpp::export(rng = false)]]
+std::vector<int> fine_nodes(const Rcpp::List& nodes) {
+  const std::vector<std::size_t> fine = costboost::fine_splits(costboost::as_node_table(nodes));
+  return {fine.begin(), fine.end()};
+}

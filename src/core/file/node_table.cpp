@@ -1,0 +1,41 @@
+#include "core/file/node_table.h"
+
+namespace costboost {
+namespace {
+
+void require(bool holds) {
+  if (!holds) throw Error("The model is damaged: its table of nodes does not add up.");
+}
+
+}  // namespace
+
+void for_each_tree(const NodeTable& table, const std::function<void(const Tree&)>& visit) {
+  Tree tree;
+  std::size_t i = 0;
+  std::size_t listed = 0;
+  for (std::size_t t = 0; t < table.trees; ++t) {
+    // A negative count becomes one that is too large.
+    const auto size = static_cast<std::size_t>(table.tree_size[t]);
+    require(size <= table.nodes - i);
+    tree.resize(size);
+    for (Node& node : tree) {
+      node.left = table.left[i];
+      node.feature = table.feature[i];
+      node.threshold = table.threshold[i];
+      node.default_left = table.default_left[i] == 1;
+      node.value = static_cast<float>(table.value[i]);
+      node.gain = static_cast<float>(table.gain[i]);
+      node.cover = static_cast<float>(table.cover[i]);
+      const auto count = static_cast<std::size_t>(table.category_count[i++]);
+      node.categories.clear();
+      if (count == 0) continue;
+      require(count <= table.listed - listed);
+      node.categories.assign(table.categories + listed, table.categories + listed + count);
+      listed += count;
+    }
+    visit(tree);
+  }
+  require(i == table.nodes && listed == table.listed);
+}
+
+}  // namespace costboost

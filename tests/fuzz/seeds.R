@@ -1,0 +1,8 @@
+# Fills the folder that is given with a starting corpus for each target: the model files of the tests' fixtures.
+folders <- file.path(commandArgs(trailingOnly = TRUE), c("json", "ubjson", "model"))
+for (folder in folders) dir.create(folder, recursive = TRUE)
+
+fixture <- function(name) readRDS(file.path("../testthat/fixtures", name))
+theirs <- c(fixture("xgboost-3.2-models.rds"), fixture("xgboost-1.7-models.rds"))
+pairs <- c(lapply(theirs, `[`, c("json", "ubj")), lapply(fixture("stored-format-1.rds"), `[[`, "files"))
+for (i in seq_along(pairs)) Map(writeBin, pairs[[i]], file.path(folders[1:2], i))

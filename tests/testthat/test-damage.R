@@ -1,0 +1,84 @@
+data <- sample_data(100)
+rows <- data$frame[1:3, ]
+booster <- xgboost(
+  data$frame, factor(data$binary, labels = c("no", "yes")),
+  nrounds = 3, max_depth = 3, min_child_weight = 0, eval_set = 0.3, early_stopping_rounds = 3, verbosity = 0, seed = 1
+)
+xgb.attr(booster, "note") <- "text"
+document <- jsonlite::parse_json(rawToChar(xgb.save.raw(booster, "json")))
+
+load_document <- function(document) {
+  xgb.load.raw(charToRaw(jsonlite::toJSON(document, auto_unbox = TRUE, digits = NA, null = "null", na = "null")))
+}
+
+own_part <- function(document) from_plain(document_read(charToRaw(document$learner$attributes$costboost)))
+
+with_own_part <- function(document, ours) {
+  document$learner$attributes$costboost <- json_text(to_plain(ours))
+  document
+}
+
+use_booster <- function(booster) {
+  print(booster[1])
+  predict(booster, rows)
+  predict.costboost_booster(booster, rows, predcontrib = TRUE)
+  xgb.load.raw(xgb.save.raw(booster))
+}
+
+test_that("a booster with a damaged part is refused, or else works", {
+  expect_setequal(damage_outcomes(booster, use_booster), c("works", "refused"))
+  booster$model$parallel <- 2e9
+  expect_refusal(booster[1], "damaged: its `niter`")
+  expect_refusal(print(structure(1, class = "costboost_booster")), "damaged")
+})
+
+test_that("a file with a damaged part is refused, or else works", {
+  use <- function(document) use_booster(load_document(document))
+  expect_setequal(damage_outcomes(document, use), c("works", "refused"))
+  expect_setequal(
+    damage_outcomes(own_part(document), function(ours) use(with_own_part(document, ours))), c("works", "refused")
+  )
+})
+
+test_that("damage that would change a tree's answers is refused", {
+  with_tree <- function(...) {
+    tree <- list(
+      left_children = list(1, -1, -1), right_children = list(2, -1, -1), split_indices = list(7, 0, 0),
+      split_conditions = list(0, 1, 2), base_weights = list(0, 1, 2), default_left = list(0, 0, 0),
+      loss_changes = list(1, 0, 0), sum_hessian = list(2, 1, 1), split_type = list(1, 0, 0), categories = list(1, 4),
+      categories_nodes = list(0), categories_segments = list(0), categories_sizes = list(2),
+      tree_param = list(size_leaf_vector = "1")
+    )
+    document$learner$gradient_booster$model$trees[[1]] <- replace(tree, ...names(), list(...))
+    load_document(document)
+  }
+  expect_identical(with_tree()$model$nodes$categories[1:2], c(1L, 4L))
+  expect_refusal(with_tree(left_children = list(-2, -1, -1)), "do not form a tree")
+  expect_refusal(with_tree(right_children = list(1, -1, -1)), "do not form a tree")
+  expect_refusal(with_tree(left_children = list(1, -1, 0), right_children = list(2, -1, 1)), "do not form a tree")
+  expect_refusal(with_tree(split_indices = list(0.5, 0, 0)), "unknown feature")
+  expect_refusal(with_tree(split_conditions = list(0, "1", 2)), "split_conditions are not numbers")
+  expect_refusal(with_tree(sum_hessian = list(2, 1)), "sum_hessian do not fit")
+  expect_refusal(with_tree(categories = list(4, 1)), "out of order")
+  expect_refusal(with_tree(categories = list(1, 70000)), "impossible level")
+  expect_refusal(with_tree(categories_segments = list(1)), "categories do not add up")
+  expect_refusal(with_tree(categories_sizes = list(2e9)), "categories do not add up")
+  expect_refusal(
+    with_tree(categories_nodes = list(), categories_segments = list(), categories_sizes = list()), "do not add up"
+  )
+  text <- rawToChar(xgb.save.raw(booster, "json"))
+  expect_refusal(xgb.load.raw(charToRaw(sub("[^,]*(\\],\"split_indices)", "NaN\\1", text))), "not finite")
+})
+
+test_that("what no file could give back is not saved", {
+  booster$params$deep <- Reduce(function(inner, level) list(inner), 1:40, 1)
+  expect_refusal(xgb.save.raw(booster), "nested too deeply")
+})
+
+test_that("a model without rounds, and gains beyond a float, cross in both forms", {
+  booster$model$nodes$gain[1] <- Inf
+  for (format in c("json", "ubj")) {
+    expect_identical(xgb.load.raw(xgb.save.raw(booster, format))$model$nodes, booster$model$nodes)
+    expect_identical(xgb.load.raw(xgb.save.raw(booster[integer()], format))$niter, 0L)
+  }
+})
