@@ -1,5 +1,5 @@
 // Makes a table of nodes that is nearly sound, and scores and explains rows with any model that the
-// validator accepts.
+// validator accepts. The two predictors must agree.
 #include "files.h"
 
 #include <fuzzer/FuzzedDataProvider.h>
@@ -58,23 +58,34 @@ void add_tree(Source& source, OwnedTable& table) {
 }
 
 void use(const Model& model, std::size_t rounds, Source& source) {
-  const std::size_t rows = source.rarely() ? 4 * source.up_to(255) : source.up_to(9);
-  std::vector<double> cells(rows * kFeatures + 1);
-  for (double& cell : cells) cell = source.number();
+  // Some rows, repeated up to a size that takes the batch predictor.
+  constexpr std::size_t kBatch = BatchPredictor::kBlockRows + 1;
+  const std::size_t rows = 1 + source.up_to(8);
+  std::vector<double> cells(kBatch * kFeatures);
   std::vector<Column> columns(kFeatures);
   for (std::size_t j = 0; j < kFeatures; ++j) {
-    columns[j].doubles = &cells[j * rows];
+    double* column = &cells[j * kBatch];
+    for (std::size_t i = 0; i < kBatch; ++i)
+      column[i] = i < rows ? source.number() : column[i - rows];
+    columns[j].doubles = column;
     columns[j].levels = source.up_to(1) == 1 ? 10 : 0;
   }
   Query query{Table(rows, columns, false, kMissing), {}, {0, rounds}, {}};
   query.resources.isa = static_cast<Isa>(source.up_to(static_cast<int>(best_isa())));
-  model.predict(query, source.up_to(1) == 1);
+  Query batch = query;
+  batch.table = Table(kBatch, columns, false, kMissing);
+  const std::vector<float> margins = model.predict(query, false);
+  if (!std::equal(margins.data(), margins.data() + rows, model.predict(batch, false).begin(),
+                  [](float a, float b) { return a == b || (std::isnan(a) && std::isnan(b)); })) {
+    std::abort();
+  }
+  model.predict(query, true);
   std::vector<double> out(rows * model.trees(query));
   model.find_leaves(query, out.data());
   for (const Explanation kind :
        {Explanation::kShapley, Explanation::kPathChanges, Explanation::kInteractions}) {
     const std::size_t pairs = kind == Explanation::kInteractions ? kFeatures + 1 : 1;
-    out.assign(rows * model.outputs() * (kFeatures + 1) * pairs + 1, 0);
+    out.assign(rows * model.outputs() * (kFeatures + 1) * pairs, 0);
     model.explain(query, kind, out.data());
   }
 }
