@@ -7,7 +7,7 @@ namespace {
 
 // Every score, threshold and value of a short run.
 std::vector<double> train(const MixedData& data, bool exact, std::size_t folds,
-                          const Resources& resources) {
+                          std::size_t max_leaves, const Resources& resources) {
   Dataset dataset{data.table(), {}, {}, {}};
   const std::size_t rows = dataset.table.rows();
   std::vector<FitPlan> plans(folds, FitPlan{{0, std::vector<Row>()}, {RowSet{}}, {}, 0});
@@ -26,6 +26,8 @@ std::vector<double> train(const MixedData& data, bool exact, std::size_t folds,
   tree.penalty = {1, 0.1F, 1, 0};
   tree.eta = 0.3F;
   tree.max_depth = 7;
+  tree.max_leaves = max_leaves;
+  tree.best_first = true;
   tree.subsample = 0.8;
   tree.colsample_bytree = 0.8F;
   tree.colsample_bynode = 0.8F;
@@ -48,11 +50,12 @@ std::vector<double> train(const MixedData& data, bool exact, std::size_t folds,
 TEST_CASE("any number of threads and any instruction set give the same bits") {
   const MixedData data(9000, 18, 4);
   for (const bool exact : {false, true}) {
-    for (const std::size_t folds : {1U, 3U}) {
-      const std::vector<double> plain = train(data, exact, folds, with_threads(1, Isa::kBaseline));
+    for (const auto& [folds, leaves] : {std::pair{1U, 0U}, {3U, 0U}, {1U, 60U}}) {
+      const std::vector<double> plain =
+          train(data, exact, folds, leaves, with_threads(1, Isa::kBaseline));
       CHECK(plain.size() > 300);
-      CHECK((train(data, exact, folds, with_threads(3, Isa::kAvx2)) == plain));
-      CHECK((train(data, exact, folds, with_threads(16, Isa::kAvx512)) == plain));
+      CHECK((train(data, exact, folds, leaves, with_threads(3, Isa::kAvx2)) == plain));
+      CHECK((train(data, exact, folds, leaves, with_threads(16, Isa::kAvx512)) == plain));
     }
   }
 }

@@ -13,14 +13,15 @@
 #endif
 
 // Fused multiply-add would round differently on each instruction set, so it is off. R compiles at
-// -O2, where GCC vectorises almost nothing unless asked; asking changes no result.
+// -O2, where GCC vectorises almost nothing unless asked; asking changes no result. Short loops
+// that clear an array stay loops, which start sooner than a string instruction.
 #ifdef __clang__
 #pragma STDC FP_CONTRACT OFF
 #define COSTBOOST_KERNEL_COPY
 #else
 #define COSTBOOST_KERNEL_COPY                                                      \
   __attribute__((optimize("fp-contract=off", "no-trapping-math", "tree-vectorize", \
-                          "vect-cost-model=dynamic")))
+                          "vect-cost-model=dynamic", "no-tree-loop-distribute-patterns")))
 #endif
 
 namespace costboost {

@@ -61,18 +61,17 @@ class GrowingTree {
   // all threads, one node at a time. Smaller ones become whole subtrees for one thread each.
   template <class Expand>
   void grow(std::size_t shared_rows, Context& context, const Expand& expand) {
+    const std::size_t threads = context.threads();
     if (params_.max_leaves > 0) {
-      grow_to_limit(context, expand);
+      grow_to_limit(threads == 1 ? 0 : std::max(shared_rows, root_.rows / (4 * threads)), context,
+                    expand);
       return;
     }
-    const std::size_t threads = context.threads();
     shared_rows = threads == 1 ? 0 : std::max(shared_rows, root_.rows / (2 * threads));
     std::vector<Growing*> subtrees;
     const auto run_subtrees = [&] {
-      std::sort(subtrees.begin(), subtrees.end(),
-                [](const Growing* a, const Growing* b) { return a->rows > b->rows; });
-      context.in_order(subtrees.size(), [&](std::size_t i, Context& inner) {
-        descend(*subtrees[i], inner, expand, [](Growing&) { return false; });
+      largest_first(subtrees, context, [&](Growing& top, Context& inner) {
+        descend(top, inner, expand, [](Growing&) { return false; });
       });
       subtrees.clear();
     };
@@ -133,21 +132,40 @@ class GrowingTree {
     node.children[direction > 0 ? 1 : 0]->bounds.lowest = middle;
   }
 
-  // One node at a time, since each split uses up a leaf: by gain or by depth, and then oldest
-  // first.
+  // Each split uses up a leaf, so they are kept one at a time: by gain or by depth, and then oldest
+  // first. Small nodes that are next in line are expanded ahead, one to a thread, and may go
+  // unused.
   template <class Expand>
-  void grow_to_limit(Context& context, const Expand& expand) {
+  void grow_to_limit(std::size_t shared_rows, Context& context, const Expand& expand) {
     std::multimap<float, Growing*> waiting;
     const auto offer = [&](Growing* node) {
       if (node->split.found()) waiting.emplace(params_.best_first ? -node->split.gain : 0, node);
     };
     offer(&root_);
-    for (std::size_t leaves = 1; leaves < params_.max_leaves && !waiting.empty(); ++leaves) {
-      Growing& node = *waiting.extract(waiting.begin()).mapped();
-      add_children(node, context);
-      expand(node, context);
-      std::for_each(node.children.begin(), node.children.end(), offer);
+    for (std::size_t room = params_.max_leaves - 1; room > 0 && !waiting.empty(); --room) {
+      Growing& best = *waiting.extract(waiting.begin()).mapped();
+      std::vector<Growing*> batch(best.children[0] == nullptr ? 1 : 0, &best);
+      const std::size_t ahead = batch.empty() || best.rows > shared_rows
+                                    ? 0
+                                    : std::min({room / 3, waiting.size(), 4 * context.threads()});
+      std::for_each_n(waiting.begin(), ahead, [&](const auto& entry) {
+        if (entry.second->children[0] == nullptr && entry.second->rows <= shared_rows)
+          batch.push_back(entry.second);
+      });
+      largest_first(batch, context, [&](Growing& node, Context& inner) {
+        add_children(node, inner);
+        expand(node, inner);
+      });
+      std::for_each(best.children.begin(), best.children.end(), offer);
     }
+    for (const auto& entry : waiting) entry.second->children = {};
+  }
+
+  template <class Body>
+  static void largest_first(std::vector<Growing*>& nodes, Context& context, const Body& body) {
+    std::sort(nodes.begin(), nodes.end(),
+              [](const Growing* a, const Growing* b) { return a->rows > b->rows; });
+    context.in_order(nodes.size(), [&](std::size_t i, Context& inner) { body(*nodes[i], inner); });
   }
 
   // Depth first and smaller child first, so that at most log2(rows) nodes wait.

@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t kSharedUpdates = 65536;
 
 struct HistState {
-  NodeRows rows;  // empty once they have moved to the children
+  NodeRows rows;  // empty if the parent was not partitioned
   NodeHistogram histogram;
   std::vector<std::uint8_t> left_by_code;
 };
@@ -109,6 +109,7 @@ class HistGrower::Growth {
     tree_.grow(shared_rows, context,
                [this](HistNode& node, Context& inner) { expand(node, inner); });
     add_to_margins(context);
+    for (HistNode* node : tree_.nodes()) grower_.histograms_.release(node->state.histogram);
     return tree_.finish();
   }
 
@@ -142,7 +143,6 @@ class HistGrower::Growth {
     grower_.partition_.split(
         node.state.rows, node.children[0]->state.rows, node.children[1]->state.rows, context,
         [&](Range shard, auto use) { with_router(input_.matrix, node, shard, use); });
-    node.state.rows = {};
     for (HistNode* child : node.children) child->rows = drawn_rows(child->state.rows);
     if (smaller->rows > larger->rows) std::swap(smaller, larger);
     larger->state.histogram = std::move(node.state.histogram);
@@ -194,8 +194,11 @@ class HistGrower::Growth {
   // Shard by shard after growing, so that no two threads write to the same cache lines.
   void add_to_margins(Context& context) {
     std::vector<HistNode*> holders = tree_.nodes();
-    const auto empty = [](const HistNode* node) { return node->state.rows.empty(); };
-    holders.erase(std::remove_if(holders.begin(), holders.end(), empty), holders.end());
+    const auto passed_over = [](const HistNode* node) {
+      return node->state.rows.empty() ||
+             (node->children[0] != nullptr && !node->children[0]->state.rows.empty());
+    };
+    holders.erase(std::remove_if(holders.begin(), holders.end(), passed_over), holders.end());
     const RowPartition& partition = grower_.partition_;
     float* margins = job_.margins;
     context.for_each(partition.shards(), [&](std::size_t shard, Context&) {

@@ -127,6 +127,7 @@ NodeHistogram HistogramBuilder::acquire() {
 }
 
 void HistogramBuilder::release(NodeHistogram& histogram) {
+  if (histogram.data() == nullptr) return;
   const std::lock_guard<std::mutex> lock(free_lock_);
   free_.push_back(std::move(histogram));
 }

@@ -15,7 +15,8 @@ COSTBOOST_INLINE std::uint8_t mask_of(bool holds) { return holds ? 0xff : 0; }
 COSTBOOST_INLINE void score_tree(const BatchPredictor::Move* moves, std::size_t count,
                                  const std::int8_t* codes, const float* values, std::size_t rows,
                                  float* __restrict margins) {
-  alignas(kCacheLine) std::array<std::uint8_t, kRows> leaves{};
+  alignas(kCacheLine) std::array<std::uint8_t, kRows> leaves;
+  for (std::uint8_t& leaf : leaves) leaf = 0;
   for (std::size_t k = 0; k < count; ++k) {
     const BatchPredictor::Move move = moves[k];
     const std::int8_t* column = codes + move.test.column * kRows;
