@@ -2,7 +2,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CPP_FILES := $(filter-out src/RcppExports.cpp, \
   $(wildcard src/*.cpp src/*.h src/core/*/*.cpp src/core/*/*.h tests/cpp/*.cpp tests/cpp/*.h))
 
-.PHONY: demo test install docs format lint check clean
+.PHONY: demo test test-frameworks install docs format lint check clean
 
 demo: install
 	Rscript tools/demo.R
@@ -11,6 +11,9 @@ test: install
 	Rscript tools/setup.R Suggests
 	$(MAKE) -j$(JOBS) -C tests/cpp
 	NOT_CRAN=true Rscript -e 'testthat::test_local(load_package = "installed", reporter = "check")'
+
+test-frameworks:
+	MAKEFLAGS=-j$(JOBS) tools/test-frameworks
 
 install:
 	Rscript tools/setup.R Imports LinkingTo

@@ -13,7 +13,7 @@
 #' @section Errors:
 #' Errors about input have the class `costboost_error`.
 #'
-#' @seealso `vignette("coupons")`, and [xgboost-differences] for what differs from xgboost.
+#' @seealso `vignette("coupons")`, `vignette("frameworks")`, and [xgboost-differences] for what differs from xgboost.
 #' @aliases costboost-package NULL
 #' @keywords internal
 #' @useDynLib costboost, .registration = TRUE
@@ -30,4 +30,7 @@ the <- new.env(parent = emptyenv())
 .onLoad <- function(libname, pkgname) {
   the$pid <- Sys.getpid()
   the$compiled <- list()
+  # At once if the framework is loaded, and otherwise when it is.
+  rlang::on_package_load("parsnip", register_parsnip())
+  rlang::on_package_load("mlr3", register_mlr3())
 }

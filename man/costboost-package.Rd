@@ -29,7 +29,7 @@ Errors about input have the class \code{costboost_error}.
 }
 
 \seealso{
-\code{vignette("coupons")}, and \link{xgboost-differences} for what differs from xgboost.
+\code{vignette("coupons")}, \code{vignette("frameworks")}, and \link{xgboost-differences} for what differs from xgboost.
 }
 \author{
 \strong{Maintainer}: Costboost maintainers \email{maintainers@users.noreply.costboost.example} [copyright holder]

@@ -1,11 +1,15 @@
 # Installs the R packages that are missing or too old. Arguments are package names, or fields of
-# DESCRIPTION such as Imports.
+# DESCRIPTION such as Imports. A field leaves out the frameworks, which take too long to compile:
+# tools/test-frameworks installs them ready built.
 
 description <- read.dcf("DESCRIPTION")[1L, ]
 arguments <- commandArgs(trailingOnly = TRUE)
 is_field <- arguments %in% names(description)
-entries <- trimws(c(unlist(strsplit(description[arguments[is_field]], ",")), arguments[!is_field]))
-packages <- sub("[ (].*", "", entries)
+entries_of <- function(fields) trimws(unlist(strsplit(description[fields], ",")))
+name_of <- function(entries) sub("[ (].*", "", entries)
+entries <- entries_of(arguments[is_field])
+entries <- c(entries[!name_of(entries) %in% entries_of("Config/Needs/frameworks")], arguments[!is_field])
+packages <- name_of(entries)
 floors <- ifelse(grepl(">=", entries), gsub(".*>=|[ )]", "", entries), "0.0")
 
 lacking <- function() {
