@@ -27,9 +27,11 @@
 #'
 #' @section R functions:
 #' An R metric or objective travels with its environment, and with the global variables and packages that future
-#' finds in its code. Training stays in this process, with a message, when a copy of the function would not do:
-#' when it draws random numbers, or assigns with `<<-` or `assign()`, or uses a variable that holds an
-#' environment. It also stays here for callbacks that act between rounds, such as those of [xgb.Callback()].
+#' finds in its code. Workers run ahead of early stopping, so they may call it for more rounds than a local run does.
+#'
+#' Training stays in this process, with a message, when a copy of the function would not do: when it draws random
+#' numbers, assigns with `<<-` or `assign()`, or uses a variable that holds an environment. It also stays here for
+#' callbacks that act between rounds, such as those of [xgb.Callback()].
 #'
 #' @section Failures:
 #' An error on a worker is raised here. A worker that dies is an error too, and no result is returned; set the
@@ -64,7 +66,11 @@ hire_crew <- function(task, callbacks = list(), env = parent.frame()) {
   if (length(callbacks) > 0L) {
     return(stay_here("callbacks need the models after every round"))
   }
-  needs <- function_needs(c(task$objective, task$r_metric$fn))
+  # The search evaluates variables that the function itself may never come to, such as a missing argument.
+  needs <- tryCatch(function_needs(c(task$objective, task$r_metric$fn)), error = function(error) NULL)
+  if (is.null(needs)) {
+    return(stay_here("future cannot collect the variables of the R metric or objective"))
+  }
   if (needs$state) {
     return(stay_here("the R metric or objective may change variables outside itself"))
   }
@@ -95,8 +101,11 @@ function_needs <- function(functions) {
   names <- Filter(function(name) exists(name, globalenv()), unique(as.character(names(values))))
   globals <- mget(names, globalenv(), inherits = TRUE)
   keeps_state <- function(value) {
-    (is.environment(value) && !is_dmatrix(value)) ||
-      (is.function(value) && any(c("<<-", "assign") %in% all.names(body(value))))
+    if (is.function(value)) {
+      !isNamespace(environment(value)) && any(c("<<-", "assign") %in% all.names(body(value)))
+    } else {
+      is.environment(value) && !is_dmatrix(value)
+    }
   }
   list(
     globals = globals, packages = unlist(lapply(found, `[[`, "packages")),

@@ -72,6 +72,7 @@ test_that("grids on a cluster give the local result", {
 
 test_that("costboost() on a cluster gives the local fit, sends the data once, and leaves none behind", {
   requests <- local_requests()
+  withr::local_options(future.globals.maxSize = 1000)
   expect_as_here(costboost(data$frame, data$binary, pay, eta = 0.1, nfold = 3, early_stopping_rounds = 15))
   expect_gt(length(requests()), 4)
   with_data <- Filter(function(args) !is.null(args[[3]]), requests())
@@ -121,6 +122,8 @@ test_that("functions that draw or keep state, and callbacks, run here", {
     xgb.cv(sampled, dtrain, 30, 3, feval = noisy, early_stopping_rounds = 4, maximize = TRUE, prediction = TRUE)
   ))
   expect_as_here(stays(cv_grid(data.frame(eta = 1:3 / 4), sampled, dtrain, 4, 3, feval = noisy)))
+  partial <- function(cutoff, absent) function(preds, dtrain) coupon_lift(cutoff %||% absent)(preds, dtrain)
+  expect_as_here(stays(xgb.cv(sampled, dtrain, 2, 3, feval = partial(0.4))))
 
   calls <- 0
   counting <- function(preds, dtrain) list(metric = "calls", value = calls <<- calls + 1)
