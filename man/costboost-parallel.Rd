@@ -37,9 +37,11 @@ unless \code{nthread} asks for more.
 \section{R functions}{
 
 An R metric or objective travels with its environment, and with the global variables and packages that future
-finds in its code. Training stays in this process, with a message, when a copy of the function would not do:
-when it draws random numbers, or assigns with \verb{<<-} or \code{assign()}, or uses a variable that holds an
-environment. It also stays here for callbacks that act between rounds, such as those of \code{\link[=xgb.Callback]{xgb.Callback()}}.
+finds in its code. Workers run ahead of early stopping, so they may call it for more rounds than a local run does.
+
+Training stays in this process, with a message, when a copy of the function would not do: when it draws random
+numbers, assigns with \verb{<<-} or \code{assign()}, or uses a variable that holds an environment. It also stays here for
+callbacks that act between rounds, such as those of \code{\link[=xgb.Callback]{xgb.Callback()}}.
 }
 
 \section{Failures}{

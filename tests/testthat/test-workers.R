@@ -1,4 +1,6 @@
 skip_if_not_installed("future")
+# These open ports and kill processes.
+skip_on_cran()
 
 data <- sample_data(400)
 dtrain <- xgb.DMatrix(data$frame, label = data$binary, weight = data$weight)
@@ -72,8 +74,10 @@ test_that("grids on a cluster give the local result", {
 
 test_that("costboost() on a cluster gives the local fit, sends the data once, and leaves none behind", {
   requests <- local_requests()
-  withr::local_options(future.globals.maxSize = 1000)
-  expect_as_here(costboost(data$frame, data$binary, pay, eta = 0.1, nfold = 3, early_stopping_rounds = 15))
+  expect_as_here(withr::with_options(
+    list(future.globals.maxSize = 1000),
+    costboost(data$frame, data$binary, pay, eta = 0.1, nfold = 3, early_stopping_rounds = 15)
+  ))
   expect_gt(length(requests()), 4)
   with_data <- Filter(function(args) !is.null(args[[3]]), requests())
   expect_identical(vapply(with_data, `[[`, 0L, 2), 1:2)
