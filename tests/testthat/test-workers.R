@@ -31,10 +31,10 @@ observe <- function(code, env) {
   list(value = value, printed = printed, seed = globalenv()$.Random.seed)
 }
 
-expect_as_here <- function(code, plan = on_cluster) {
+expect_as_here <- function(code) {
   code <- substitute(code)
   env <- parent.frame()
-  expect_identical(with_plan(plan, observe(code, env)), observe(code, env))
+  expect_identical(with_plan(on_cluster, observe(code, env)), observe(code, env))
 }
 
 # Notes the requests that go out.
@@ -86,8 +86,16 @@ test_that("costboost() on a cluster gives the local fit, sends the data once, an
 
 test_that("workers that keep nothing between futures give the local result", {
   skip_if_not(future::supportsMulticore())
-  forks <- future::tweak(future::multicore, workers = 2)
-  expect_as_here(costboost(data$frame, data$binary, pay, eta = 0.05, nfold = 3, early_stopping_rounds = 3), forks)
+  skip_if_not_installed("callr")
+  # In a new process, because callr's signal handler would keep this one from collecting its forks.
+  fits <- callr::r(function(data) {
+    pay <- costboost::payoff(tn = 3, fn = -2)
+    lapply(list(future::sequential, future::tweak(future::multicore, workers = 2)), function(plan) {
+      future::plan(plan)
+      costboost::costboost(data$frame, data$binary, pay, eta = 0.05, nfold = 3, early_stopping_rounds = 3, seed = 1)
+    })
+  }, list(data))
+  expect_identical(fits[[2]], fits[[1]])
 })
 
 test_that("a worker that has lost its parcel gets it again", {
