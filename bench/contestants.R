@@ -77,3 +77,28 @@ peers <- list(
   "LightGBM, quantised" = like_lightgbm(use_quantized_grad = TRUE),
   "CatBoost" = like_catboost
 )
+
+losses <- list(
+  binary = log_loss, number = function(prediction, y) mean((prediction - y)^2),
+  classes = function(prob, y) -mean(log(prob[cbind(seq_along(y), y + 1L)]))
+)
+
+# Prints the times from matrix to model, and of predicting the held-out rows.
+race_workloads <- function(workloads) {
+  results <- Map(function(name, work) {
+    data <- work$make()
+    # These two take no sparse matrix by columns.
+    dense_only <- names(peers) %in% c("CatBoost", "xgboost, QuantileDMatrix")
+    contestants <- c(ours, peers[!dense_only | !isS4(data$train$x)])
+    trained <- race(lapply(contestants, function(train) function() train(data$train, work)))
+    models <- trained$values[!grepl("Quantile|quantised", names(trained$values))]
+    predicted <- race(lapply(models, function(model) function() model(data$test$x)))
+    loss <- vapply(predicted$values[c("costboost", "xgboost")], losses[[work$outcome]], 0, data$test$y)
+    row <- versus(name, trained$seconds)
+    row[["Loss against xgboost"]] <- sprintf("%+.2f%%", 100 * (loss[[1L]] / loss[[2L]] - 1))
+    list(training = row, prediction = versus(name, predicted$seconds, c("xgboost", "LightGBM")))
+  }, names(workloads), workloads)
+
+  print_ratios("Seconds from matrix to model", lapply(results, `[[`, "training"))
+  print_ratios("Seconds to predict the held-out rows", lapply(results, `[[`, "prediction"))
+}

@@ -3,32 +3,34 @@ source("bench/common.R")
 source("bench/workloads.R")
 source("bench/contestants.R")
 
-megabytes <- function(field) {
-  as.numeric(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE))) / 1024
-}
-
-# In a child, so that one contestant's freed memory does not serve the next. A child's peak starts afresh.
-measure <- function(train, data, work) {
-  gc()
-  parallel::mccollect(parallel::mcparallel({
+# In a new R each time, so that memory that was freed earlier hides nothing.
+measure <- function(contestant, file, rounds) {
+  cluster <- parallel::makePSOCKcluster(1L)
+  withr::defer(parallel::stopCluster(cluster))
+  parallel::clusterCall(cluster, function(contestant, file, rounds) {
+    for (script in c("common", "workloads", "contestants")) source(sprintf("bench/%s.R", script))
+    megabytes <- function(field) {
+      as.numeric(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE))) / 1024
+    }
+    data <- readRDS(file)
+    gc()
+    writeLines("5", "/proc/self/clear_refs") # starts the peak afresh
     before <- megabytes("VmRSS")
-    seconds <- system.time(train(data, work))[["elapsed"]]
-    c(seconds = seconds, megabytes = megabytes("VmHWM") - before)
-  }))[[1L]]
+    time <- system.time(c(ours, peers)[[contestant]](data, workload(usual, 0, 6L, rounds)))
+    c(seconds = time[["elapsed"]], megabytes = megabytes("VmHWM") - before)
+  }, contestant, file, rounds)[[1L]]
 }
 
-work <- workload(usual, 1e6, 6L, 100L)
-data <- work$make()$train
-peaks <- vapply(c(ours[1L], peers), function(train) measure(train, data, modifyList(work, list(rounds = 10L)))[[2L]], 0)
+files <- c("1M" = tempfile(), "10M" = tempfile())
+for (i in 1:2) saveRDS(workload(usual, 10^(5 + i), 6L, 0L)$make()$train, files[i], compress = FALSE)
+
+peaks <- vapply(c("costboost", names(peers)), function(name) measure(name, files[[1L]], 10L)[["megabytes"]], 0)
 print_table("Extra peak memory, 1M x 28", list(table_row(
   Contestant = names(peaks), MB = round(peaks), "Of the leanest peer" = sprintf("%.2f", peaks / min(peaks[-1L]))
 )))
 
-again <- sample.int(1e6, 1e7, replace = TRUE)
-sizes <- list("1M" = data, "10M" = list(x = apply(data$x, 2L, function(x) jitter(x[again], amount = 0.01)), y = data$y[again]))
-costs <- vapply(sizes, function(rows) measure(ours[[1L]], rows, work) / length(rows$y) * 1e6, numeric(2L))
-print_table("For each million rows", list(table_row(Rows = names(sizes), round(t(costs), 2L))))
-rm(sizes)
+costs <- t(vapply(files, measure, numeric(2L), contestant = "costboost", rounds = 100L)) / c(1, 10)
+print_table("For each million rows", list(table_row(Rows = names(files), round(costs, 2L))))
 
 rows <- lapply(chosen(workloads[c(2L, 3L, 5L, 7L, 11L)]), function(work) {
   data <- work$make()$train

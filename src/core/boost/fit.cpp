@@ -36,6 +36,9 @@ Fit::Fit(const Problem& problem, FitPlan plan)
       seed_(Seed(problem.params.seed).child(plan_.stream)) {
   weigh_training_rows();
   set_start();
+  if (std::all_of(weights_.begin(), weights_.end(), [](float weight) { return weight == 1; })) {
+    weights_ = std::vector<float>(std::min(rows(), Objective::kBlockRows), 1);
+  }
   if (problem.params.metrics.empty()) return;
   for (const RowSet& set : plan_.evaluations) truths_.push_back(gather_truth(set));
 }
@@ -83,11 +86,11 @@ Fit::Truth Fit::gather_truth(const RowSet& set) const {
 }
 
 void Fit::compute_gradients(Gradient* out, Context& context) const {
-  const std::size_t rows = weights_.size();
+  const std::size_t rows = this->rows();
   const float* labels = problem_.datasets[0].labels.data();
   for_blocks(rows, context, [&](Range block) {
     problem_.objective->gradients({margins_[0].data() + block.begin, block.size(), rows},
-                                  {labels + block.begin, weights_.data() + block.begin},
+                                  {labels + block.begin, weights_from(block.begin)},
                                   {out + block.begin, block.size(), rows}, context.isa());
   });
 }
@@ -97,7 +100,7 @@ void Fit::place_gradients(const Gradient* supplied, Gradient* out) const {
   std::fill_n(out, margins_[0].size(), Gradient{});
   for (std::size_t output = 0; output < problem_.params.order.outputs; ++output) {
     for (std::size_t i = 0; i < count; ++i, ++supplied) {
-      Gradient& total = out[output * weights_.size() + row_at(plan_.training, i)];
+      Gradient& total = out[output * rows() + row_at(plan_.training, i)];
       total = {total.g + supplied->g, total.h + supplied->h};
     }
   }
@@ -105,7 +108,7 @@ void Fit::place_gradients(const Gradient* supplied, Gradient* out) const {
 
 void Fit::boost(const Gradient* supplied, const Workspaces& workspaces, Context& context) {
   Workspace& workspace = workspaces(context);
-  const std::size_t rows = weights_.size();
+  const std::size_t rows = this->rows();
   const std::size_t outputs = problem_.params.order.outputs;
   workspace.gradients.reserve(rows * outputs);
   Gradient* gradients = workspace.gradients.data();
@@ -140,7 +143,7 @@ void Fit::boost(const Gradient* supplied, const Workspaces& workspaces, Context&
 
 void Fit::add_tree(std::size_t index, Gradient* gradients, Workspace& workspace, Context& context) {
   const TreeOrder order = problem_.params.order;
-  const std::size_t rows = weights_.size();
+  const std::size_t rows = this->rows();
   if (order.parallel > 1) {
     // Growing overwrites the gradients, which the trees of a forest share.
     workspace.gradient_copy.reserve(rows);
@@ -171,8 +174,9 @@ void Fit::reset_leaves(Tree& tree, double quantile, const std::vector<float>& be
   });
   std::vector<std::vector<WeightedResidual>> residuals(tree.size());
   for (std::size_t row = 0; row < leaves.size(); ++row) {
-    if (weights_[row] > 0)
-      residuals[leaves[row]].push_back({data.labels[row] - round_start_[row], weights_[row]});
+    const float weight = *weights_from(row);
+    if (weight > 0)
+      residuals[leaves[row]].push_back({data.labels[row] - round_start_[row], weight});
   }
   context.for_each(tree.size(), [&](std::size_t node, Context&) {
     if (!residuals[node].empty())

@@ -54,6 +54,12 @@ class Fit {
     double total_weight = 0;
   };
 
+  std::size_t rows() const { return problem_.datasets[0].table.rows(); }
+  // Good for a block of rows.
+  const float* weights_from(std::size_t row) const {
+    return weights_.data() + (weights_.size() < rows() ? 0 : row);
+  }
+
   void weigh_training_rows();
   void set_start();
   Truth gather_truth(const RowSet& set) const;
@@ -67,7 +73,7 @@ class Fit {
   FitPlan plan_;
   Seed seed_;
   std::vector<std::uint8_t> in_training_;  // empty: all rows
-  std::vector<float> weights_;             // zero outside the training rows
+  std::vector<float> weights_;             // zero outside the training rows; one block if all are 1
   std::vector<float> base_score_;
   std::vector<std::vector<float>> margins_;  // by dataset, then output by output
   std::vector<Truth> truths_;                // by evaluation set
