@@ -14,23 +14,37 @@ constexpr int kWideBits = 51;
 constexpr std::size_t kLeastNarrowRows = 4096;
 constexpr std::size_t kBlockRows = 8192;
 
-struct Magnitudes {
-  Sums total{};
-  Sums largest{};
-};
+// Magnitudes order as their bits do, with NaN on top.
+using MagnitudeBits = std::array<std::int32_t, 2>;
 
-COSTBOOST_INLINE Magnitudes measure(const Gradient* gradients, std::size_t count) {
+COSTBOOST_INLINE MagnitudeBits find_largest(const Gradient* gradients, std::size_t count) {
   std::int32_t g = 0;
   std::int32_t h = 0;
   for (std::size_t i = 0; i < count; ++i) {
     g = at_least(g, bit_cast<std::int32_t>(magnitude(gradients[i].g)));
     h = at_least(h, bit_cast<std::int32_t>(magnitude(gradients[i].h)));
   }
-  return {{lane_sum(count, [=](std::size_t i)
-                               COSTBOOST_INLINE_LAMBDA { return magnitude(gradients[i].g); }),
-           lane_sum(count, [=](std::size_t i)
-                               COSTBOOST_INLINE_LAMBDA { return magnitude(gradients[i].h); })},
-          {bit_cast<float>(g), bit_cast<float>(h)}};
+  return {g, h};
+}
+
+COSTBOOST_INLINE Sums add_magnitudes(const Gradient* gradients, std::size_t count) {
+  return {lane_sum(count, [=](std::size_t i)
+                              COSTBOOST_INLINE_LAMBDA { return magnitude(gradients[i].g); }),
+          lane_sum(count, [=](std::size_t i)
+                              COSTBOOST_INLINE_LAMBDA { return magnitude(gradients[i].h); })};
+}
+
+template <auto Kernel>
+auto by_block(const Gradient* gradients, std::size_t rows, Context& context) {
+  return context.map_ranges(rows, kBlockRows, [=, isa = context.isa()](Range block) {
+    return vectorised<Kernel>(isa, gradients + block.begin, block.size());
+  });
+}
+
+// Whether gains, which square a total of g, stay within single precision.
+bool workable(const Sums& total) {
+  constexpr double kLargestFloat = std::numeric_limits<float>::max();
+  return total.g * total.g < kLargestFloat && total.h < kLargestFloat;
 }
 
 // The smallest powers of two of which `bound` is at most 2^bits.
@@ -72,51 +86,55 @@ COSTBOOST_INLINE void round_wide(Gradient* gradients, std::size_t count, Sums qu
   }
 }
 
-// Packs g into the half that comes first in memory. Adding the rounder leaves the count of quanta
-// in a double's low bits.
-COSTBOOST_INLINE void round_narrow(Gradient* gradients, std::size_t count, Sums quantum) {
-  const Sums rounder{kRounder * quantum.g, kRounder * quantum.h};
-  std::array<std::uint64_t, 256> packed;  // a loop that changes type in place does not vectorise
-  for (std::size_t begin = 0; begin < count; begin += packed.size()) {
-    const std::size_t size = at_most(count - begin, packed.size());
-    for (std::size_t i = 0; i < size; ++i) {
-      const auto g = bit_cast<std::uint64_t>(gradients[begin + i].g + rounder.g) -
-                     bit_cast<std::uint64_t>(rounder.g);
-      const auto h = bit_cast<std::uint64_t>(gradients[begin + i].h + rounder.h) -
-                     bit_cast<std::uint64_t>(rounder.h);
-      packed[i] = kLittleEndian ? g + (h << 32) : h + (g << 32);
-    }
-    std::memcpy(gradients + begin, packed.data(), size * sizeof(Gradient));
+// Adding the rounder leaves the count of quanta in a float's low bits. The two counts make one
+// integer, so a negative low half borrows one from the high half.
+COSTBOOST_INLINE void round_narrow(Gradient* gradients, std::size_t count, Gradient rounder) {
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::int32_t g =
+        bit_cast<std::int32_t>(gradients[i].g + rounder.g) - bit_cast<std::int32_t>(rounder.g);
+    const std::int32_t h =
+        bit_cast<std::int32_t>(gradients[i].h + rounder.h) - bit_cast<std::int32_t>(rounder.h);
+    gradients[i] = {bit_cast<float>(kLittleEndian ? g : g + (h >> 31)),
+                    bit_cast<float>(kLittleEndian ? h + (g >> 31) : h)};
   }
+}
+
+Gradient narrow_rounder(const Sums& quantum) {
+  return {static_cast<float>(0x1.8p23 * quantum.g), static_cast<float>(0x1.8p23 * quantum.h)};
 }
 
 }  // namespace
 
 Quantiser::Quantiser(const Gradient* gradients, std::size_t rows, bool allow_narrow,
                      Context& context) {
-  Magnitudes all;
-  const auto measure_block = [&](Range block) {
-    return vectorised<measure>(context.isa(), gradients + block.begin, block.size());
-  };
-  for (const Magnitudes& block : context.map_ranges(rows, kBlockRows, measure_block)) {
-    all.total += block.total;
-    all.largest = {std::max(all.largest.g, block.largest.g),
-                   std::max(all.largest.h, block.largest.h)};
+  if (allow_narrow && rows >= kLeastNarrowRows) {
+    MagnitudeBits bits{};
+    for (const MagnitudeBits& block : by_block<find_largest>(gradients, rows, context)) {
+      bits = {std::max(bits[0], block[0]), std::max(bits[1], block[1])};
+    }
+    const Sums largest{bit_cast<float>(bits[0]), bit_cast<float>(bits[1])};
+    const auto count = static_cast<double>(rows);
+    if (workable({largest.g * count, largest.h * count})) {
+      quantum_ = quantum_for(largest, kNarrowBits);
+      const Gradient rounder = narrow_rounder(quantum_);
+      narrow_ = std::isnormal(rounder.g) && std::isnormal(rounder.h) &&
+                resolves(gradients, rows, quantum_);
+    }
+    if (narrow_) return;
   }
-  constexpr double kLargestFloat = std::numeric_limits<float>::max();
-  if (!(all.total.g * all.total.g < kLargestFloat && all.total.h < kLargestFloat)) {
+  Sums total{};
+  for (const Sums& block : by_block<add_magnitudes>(gradients, rows, context)) total += block;
+  if (!workable(total)) {
     throw Error(
         "The gradients are too large to work with. Rescale the labels or weights, or, if training "
         "has diverged, lower `learning_rate` or set `max_delta_step`.");
   }
-  quantum_ = quantum_for(all.largest, kNarrowBits);
-  narrow_ = allow_narrow && rows >= kLeastNarrowRows && resolves(gradients, rows, quantum_);
-  if (!narrow_) quantum_ = quantum_for(all.total, kWideBits);
+  quantum_ = quantum_for(total, kWideBits);
 }
 
 void Quantiser::round(Gradient* gradients, std::size_t count, Isa isa) const {
   if (narrow_) {
-    vectorised<round_narrow>(isa, gradients, count, quantum_);
+    vectorised<round_narrow>(isa, gradients, count, narrow_rounder(quantum_));
   } else {
     vectorised<round_wide>(isa, gradients, count, quantum_);
   }
@@ -132,6 +150,7 @@ Sums Quantiser::sum(const Gradient* gradients, const Row* rows, std::size_t coun
   for (std::size_t begin = 0; begin < count; begin += kNarrowRows) {
     const std::size_t end = std::min(count, begin + kNarrowRows);
     std::int64_t packed = 0;
+#pragma GCC unroll 4
     for (std::size_t i = begin; i < end; ++i) packed += bit_cast<std::int64_t>(gradients[rows[i]]);
     total += value(packed);
   }

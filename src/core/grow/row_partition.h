@@ -74,6 +74,7 @@ class RowPartition {
   void for_rows(const ShardRanges& ranges, Visit visit) const {
     const Row* order = order_.data();
     for (const Range range : ranges) {
+#pragma GCC unroll 4
       for (std::size_t i = range.begin; i < range.end; ++i) visit(order[i]);
     }
   }

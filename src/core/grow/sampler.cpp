@@ -1,7 +1,6 @@
 #include "core/grow/sampler.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/base/math.h"
 #include "core/base/sort.h"
@@ -45,6 +44,10 @@ void restrict_to_groups(FeatureMask& mask, const std::vector<std::vector<std::si
   for (std::size_t feature = 0; feature < mask.size(); ++feature) mask[feature] &= allowed[feature];
 }
 
+COSTBOOST_INLINE void count_up(Row first, std::size_t count, Row* out) {
+  for (std::size_t i = 0; i < count; ++i) out[i] = first++;
+}
+
 }  // namespace
 
 Sampler::Sampler(const TreeParams& params, const std::uint8_t* in_training, std::size_t features,
@@ -56,7 +59,7 @@ Sampler::Sampler(const TreeParams& params, const std::uint8_t* in_training, std:
                           seed.child(kTreeColumns))) {}
 
 std::size_t Sampler::draw_rows(Range rows, Row* out, Row* spare) const {
-  std::iota(out, out + rows.size(), static_cast<Row>(rows.begin));
+  run_baseline<count_up>(static_cast<Row>(rows.begin), rows.size(), out);
   if (params_.subsample >= 1 && in_training_ == nullptr) return rows.size();
   const auto limit = static_cast<std::uint64_t>(params_.subsample * 0x1p32);
   return partition_in_order(
