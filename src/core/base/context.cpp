@@ -145,16 +145,21 @@ class Team {
     std::size_t skipped = 0;  // a ticket less its task's number
   };
 
+  struct alignas(kCacheLine) Counter : std::atomic<std::size_t> {
+    Counter() : atomic(0) {}
+  };
+
+  Counter loops_;
+  Counter done_;
   const Resources& resources_;
   std::vector<Lane> lanes_;
-  std::vector<std::thread> helpers_;
-  std::exception_ptr error_;
   std::atomic<bool> failed_{false};
   std::atomic<bool> closing_{false};
-  alignas(kCacheLine) std::atomic<std::size_t> loops_{0};
-  alignas(kCacheLine) std::atomic<std::size_t> done_{0};
+  std::exception_ptr error_;
+  // Only the calling thread uses these.
   alignas(kCacheLine) std::size_t dealt_ = 0;
   Clock::time_point next_poll_ = Clock::now() + kPollInterval;
+  std::vector<std::thread> helpers_;
 };
 
 Context::Context(Team& team, std::size_t worker, bool inside_task)
