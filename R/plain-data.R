@@ -86,7 +86,12 @@ from_plain <- function(plain) {
   )
   kept <- plain[["attributes"]]
   if (length(kept) > 0L) {
-    for (name in safe_attributes[safe_attributes %in% names(kept)]) attr(x, name) <- from_plain(kept[[name]])
+    for (name in safe_attributes[safe_attributes %in% names(kept)]) {
+      value <- from_plain(kept[[name]])
+      # R reads c(NA, n) as n row names, however large n is.
+      if (name == "row.names" && anyNA(value)) stop("a row has no name", call. = FALSE)
+      attr(x, name) <- value
+    }
     if (is.object(x) && !all(class(x) %in% safe_classes)) stop("a value has a class that is not allowed", call. = FALSE)
   }
   x

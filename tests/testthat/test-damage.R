@@ -40,6 +40,28 @@ test_that("a file with a damaged part is refused, or else works", {
   )
 })
 
+test_that("a file's fit with a damaged part is refused, or else predicts", {
+  fit <- costboost(
+    returned ~ recency + country, retail[1:300, ], payoff(tn = ~ sqrt(spend), fn = -10),
+    nrounds = 2, calibration = "isotonic", base_rate = 0.2, verbose = FALSE
+  )
+  document <- jsonlite::parse_json(rawToChar(xgb.save.raw(fit, "json")))
+  ours <- own_part(document)
+  use <- function(fit) predict(load_document(with_own_part(document, replace(ours, "fit", list(fit)))), retail[1:3, ])
+  deciding <- match(c("payoff", "calibration", "rule", "class_weights", "rate_factors", "recipe"), names(ours$fit))
+  paths <- Filter(function(path) path[1L] %in% deciding, part_paths(ours$fit))
+  expect_setequal(damage_outcomes(ours$fit, use, paths), c("works", "refused"))
+  ours$fit$rate_factors <- NULL
+  expect_refusal(use(ours$fit), "damaged: its `rate_factors`")
+})
+
+test_that("a table in a file cannot claim rows that it lacks", {
+  plain <- to_plain(data.frame(a = 1:2))
+  expect_identical(from_plain(plain), data.frame(a = 1:2))
+  plain$attributes$row.names$values <- list(NULL, -2e9)
+  expect_error(from_plain(plain), "a row has no name")
+})
+
 test_that("damage that would change a tree's answers is refused", {
   with_tree <- function(...) {
     tree <- list(
@@ -81,4 +103,16 @@ test_that("a model without rounds, and gains beyond a float, cross in both forms
     expect_identical(xgb.load.raw(xgb.save.raw(booster, format))$model$nodes, booster$model$nodes)
     expect_identical(xgb.load.raw(xgb.save.raw(booster[integer()], format))$niter, 0L)
   }
+})
+
+test_that("sound fits of other shapes pass the checks", {
+  flowers <- diag(3)
+  dimnames(flowers) <- list(c("a", "b", "c"), levels(iris$Species))
+  fit <- function(...) costboost(..., nrounds = 1, verbose = FALSE)
+  fits <- list(
+    fit(iris[1:4], iris$Species, as_payoff(flowers, "profit"), calibration = "logistic"),
+    fit(returned ~ log(tenure), retail[1:200, ], payoff(tn = retail$spend[1:200], fn = -10), calibration = "none")
+  )
+  fits[[2]]$rule$type <- "tuned"
+  for (fit in fits) expect_identical(xgb.load.raw(xgb.save.raw(fit))$rule, fit$rule)
 })
