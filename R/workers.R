@@ -41,7 +41,7 @@
 #' people <- xgb.DMatrix(passengers[1:6], label = passengers$survived)
 #' \donttest{
 #' before <- future::plan(future::multisession, workers = 2)
-#' cv_grid(data.frame(max_depth = 1:4), list(objective = "binary:logistic", seed = 1), people, nrounds = 20)
+#' cv_grid(data.frame(max_depth = 1:4), list(objective = "binary:logistic"), people, nrounds = 20)
 #' future::plan(before)
 #' }
 #' @name costboost-parallel
