@@ -27,7 +27,9 @@
 #' @export
 calibrate <- function(prob, label, method = c("auto", "logistic", "isotonic", "none")) {
   rows <- labelled_prob(prob, label)
-  fit_calibration(rows$prob, rows$outcome, check_choice(method[1L], "method", calibration_methods))
+  calibration <- fit_calibration(rows$prob, rows$outcome, check_choice(method[1L], "method", calibration_methods))
+  if (!is.matrix(rows$prob)) calibration$other_outcome <- rows$names[1L]
+  calibration
 }
 
 calibration_methods <- c("auto", "logistic", "isotonic", "none")
@@ -142,6 +144,9 @@ helpful_calibration <- function(prob, outcome, cluster) {
 predict.costboost_calibration <- function(object, prob, ...) {
   check_no_dots(...)
   prob <- as_prob(prob)
+  if (!is.null(object$other_outcome) && identical(attr(prob, "outcome"), object$other_outcome)) {
+    return(1 - apply_calibration(object, 1 - as.vector(prob)))
+  }
   by_name <- !is.null(object$outcomes) && !is.null(colnames(prob))
   if (NCOL(prob) != object$columns || (by_name && !setequal(colnames(prob), object$outcomes))) {
     fail("{.arg prob} must have the {object$columns} column{?s} that the calibration was fitted on.")

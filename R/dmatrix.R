@@ -74,6 +74,7 @@ xgb.DMatrix <- function(data, label = NULL, weight = NULL, base_margin = NULL, m
     info <- label
     label <- NULL
   }
+  if (length(info) > 0L && !(is.list(info) && rlang::is_named(info))) fail("{.arg info} must be a named list.")
   fields <- c(
     info, list(label = label, weight = weight, base_margin = base_margin, feature_type = feature_types),
     if (!base::missing(feature_names)) list(feature_name = feature_names %||% character()),

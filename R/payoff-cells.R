@@ -226,10 +226,11 @@ match_positions <- function(payoff, outcomes, values, subject) {
   ifelse(levels(outcomes) %in% values, 1L + (outcome_key(levels(outcomes)) == positive), NA_integer_)
 }
 
-#' A DMatrix turns a logical label into numbers, so both spellings are one outcome
+#' Names as outcomes are matched: labels lose their outer spaces, and a DMatrix turns logical ones into numbers
 #' @param names Character vector.
 #' @noRd
 outcome_key <- function(names) {
+  names <- trim_text(as.character(names))
   logical <- names %in% c("FALSE", "TRUE")
   replace(names, logical, as.integer(names[logical] == "TRUE"))
 }

@@ -54,7 +54,7 @@ warn_of_thresholds <- function(threshold, cells) {
 #' @param cells List matrix of two actions by two outcomes.
 #' @noRd
 crossing <- function(cells) {
-  rows <- max(lengths(cells))
+  rows <- if (min(lengths(cells)) == 0L) 0L else max(lengths(cells))
   if_negative <- rep_len(cells[[2L, 1L]] - cells[[1L, 1L]], rows)
   if_positive <- rep_len(cells[[2L, 2L]] - cells[[1L, 2L]], rows)
   threshold <- if_negative / (if_negative - if_positive)

@@ -55,7 +55,8 @@ align_prob <- function(prob, payoff, outcomes = NULL) {
   }
   if (payoff$positional) {
     # The label, or else the names themselves, say which column is the positive one.
-    known <- if (setequal(names, levels(outcomes))) levels(outcomes)[2L] else names[obvious_positive(names)]
+    as_label <- setequal(outcome_key(names), outcome_key(levels(outcomes)))
+    known <- if (as_label) levels(outcomes)[2L] else names[obvious_positive(names)]
     payoff$positive <- payoff$positive %||% if (!is.na(known)) known
   }
   subject <- if (is.null(colnames(prob))) "`prob`, whose columns have no names," else "The column names of `prob`"

@@ -6,9 +6,13 @@
 #' @param text Character vector.
 #' @noRd
 tidy_text <- function(text) {
-  text <- gsub("(*UTF)^[\\h\\v]+|[\\h\\v]+$", "", enc2utf8(text), perl = TRUE)
+  text <- trim_text(text)
   replace(text, !nzchar(text), NA)
 }
+
+#' @inheritParams tidy_text
+#' @noRd
+trim_text <- function(text) gsub("(*UTF)^[\\h\\v]+|[\\h\\v]+$", "", enc2utf8(text), perl = TRUE)
 
 #' Tidy strings as a factor whose level order is the same in every locale
 #' @inheritParams tidy_text
@@ -74,7 +78,7 @@ text_patterns <- local({
 #' @param column Factor.
 #' @param subject String that starts the message.
 #' @param was_text Flag: did it come as strings?
-#' @param codes Flag: may a few numbers or dates, or any whole numbers, stand for categories?
+#' @param codes Flag: may a few numbers, or any whole numbers, stand for categories?
 #' @noRd
 check_categories <- function(column, subject, was_text, codes = !was_text) {
   fault <- if (!inherits(column, "AsIs")) category_fault(column, codes)
@@ -93,9 +97,8 @@ category_fault <- function(column, codes) {
   levels <- setdiff(tidy_text(levels(column)[counts > 0L]), NA)
   probe <- levels[seq(1, length(levels), length.out = min(length(levels), 1000L))]
   share <- function(pattern) sum(grepl(paste0("(*UTF)", pattern), probe, perl = TRUE)) / max(1L, length(probe))
-  resembles <- if (!codes || (length(levels) >= many && !all(grepl("^-?[0-9]+$", levels)))) {
-    names(which(vapply(text_patterns, share, 0) > 0.5))
-  }
+  resembles <- names(which(vapply(text_patterns, share, 0) > 0.5))
+  if (codes && (length(levels) < many || all(grepl("^-?[0-9]+$", levels)))) resembles <- setdiff(resembles, "numbers")
   if (length(resembles) > 0L) {
     return(sprintf("holds %s as text, such as %s", resembles[1L], some_of(least_numeric(levels))))
   }

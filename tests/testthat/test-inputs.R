@@ -86,6 +86,7 @@ test_that("doubtful columns are named with their cause: text is refused, and a f
     expect_silent(boost(with_column(odd = I(faults[[i]]), same = I(factor(faults[[i]]))), y))
   }
   expect_silent(boost(with_column(a = factor(x$account %% 30), b = factor(c("0", "1", "2+")), c = "18-25"), y))
+  expect_notice(boost(with_column(odd = factor(c("2024-01-01", "2024-02-01"))), y), "dates as text")
   shops <- xgb.DMatrix(data.frame(shop = paste0("s", rep(1:50, each = 3))), y)
   expect_silent(xgb.train(logistic, shops[1:45, ], 1))
 })
@@ -222,6 +223,7 @@ test_that("formulas read columns by value, and name those that are text", {
     replace(clean, "amount", list(as_long(clean$amount))), data.table::as.data.table(clean)
   )
   for (data in messy) expect_equal(profit(c(1, 1), c(1, 1), gains, data = data), 20 + 1.5e12)
+  expect_identical(bayes_threshold(gains, clean[0, ]), numeric())
   expect_refusal(decide(0:1, gains, data = cbind(clean, amount = 1)), "more than one column named \"amount\"")
   for (text in list(c("1,5", "2"), factor(c("1,5", "2")))) {
     expect_refusal(decide(0:1, payoff(fn = ~ -amount), data = data.frame(amount = text)), "\"amount\" .*\"1,5\"")
@@ -248,5 +250,9 @@ test_that("a column of probabilities counts for the outcome that it is named aft
     expect_identical(decide(prob, gains), decide(p, gains))
     expect_identical(profit(prob, word, gains), profit(p, word, gains))
   }
+  calibration <- calibrate(p^2, word, "logistic")
+  expect_equal(predict(calibration, cbind(no = 1 - p)), 1 - predict(calibration, p))
+  spaced <- payoff_table(wait = c("no " = 0, " yes" = 0), call = c("no " = -1, " yes" = 2))
+  expect_identical(profit(p, factor(word, labels = c("no ", " yes")), spaced), profit(p, word, gains))
   expect_refusal(decide(data.frame(.pred_class = word, .pred_yes = p), gains), "\".pred_class\"")
 })
