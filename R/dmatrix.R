@@ -68,7 +68,7 @@ xgb.DMatrix <- function(data, label = NULL, weight = NULL, base_margin = NULL, m
   if (is_dmatrix(data)) {
     fail("{.arg data} is a DMatrix already. Use {.fn setinfo} to change its fields.")
   }
-  dmatrix <- if (is_path(data)) read_dmatrix(data, missing) else new_dmatrix(list(features = own_features(data, missing)))
+  dmatrix <- if (is_path(data)) read_dmatrix(data, missing) else new_dmatrix(own_features(data, missing))
   if (is.list(label) && !is.data.frame(label) && rlang::is_named(label)) {
     # xgboost 1.7 has `info` in second place.
     info <- label
@@ -84,7 +84,7 @@ xgb.DMatrix <- function(data, label = NULL, weight = NULL, base_margin = NULL, m
   dmatrix
 }
 
-#' Features that stay as they are when a data.table is changed in place
+#' The field `features`, made to stay as it is when a data.table is changed in place
 #' @inheritParams xgb.DMatrix
 #' @noRd
 own_features <- function(data, missing) {
@@ -94,7 +94,7 @@ own_features <- function(data, missing) {
     features$values[shared] <- data.table::copy(features$values[shared])
     features["names"] <- list(data.table::copy(features$names))
   }
-  features
+  list(features = features)
 }
 
 #' A DMatrix with another's contents, which `setinfo()` on that one does not reach

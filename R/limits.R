@@ -36,6 +36,9 @@ NULL
 #' @noRd
 check_limit <- function(count, most, subject, things) {
   if (count > most) {
-    fail(c("{subject} has {money(count)} {things}; the limit is {money(most)}.", i = "See `help(\"costboost-limits\")`."))
+    fail(c(
+      "{subject} has {money(count)} {things}; the limit is {money(most)}.",
+      i = "See `help(\"costboost-limits\")`."
+    ))
   }
 }

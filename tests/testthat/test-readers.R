@@ -75,7 +75,9 @@ test_that("a LIBSVM file is read as its sparse matrix", {
   x <- rbind(c(0.5, 0, -200), 0, c(0, NA, 0))
   lines <- c("\ufeff+1 3:-2e2\t1:.5  # note: 1", "", "0\r", " -1 2:nan")
   expect_equal(contents(with_lines(lines, "?format=libsvm")), list(cbind(0, x), c(1, 0, -1), NULL))
-  for (mode in c(1, -1)) expect_equal(contents(with_lines(lines, paste0("?format=libsvm&indexing_mode=", mode)))[[1]], x)
+  for (options in paste0("?format=libsvm&indexing_mode=", c(1, -1))) {
+    expect_equal(contents(with_lines(lines, options))[[1]], x)
+  }
   expect_identical(
     contents(with_lines(c("1:2 0:7", "0:3 1:8"), "?format=libsvm&indexing_mode=-1")),
     list(diag(c(7, 8)), c(1, 0), c(2, 3))
