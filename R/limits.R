@@ -1,9 +1,10 @@
 most_columns <- 2^24
 most_classes <- 10000L
 most_margins <- .Machine$integer.max
-# The engine's own, in src/core/base/types.h.
+# The engine's own, in src/core/base/types.h and src/core/file/document.h.
 most_levels <- 65535L
 most_depth <- 1000L
+most_nesting <- 64L
 
 #' Limits on data and models
 #'
