@@ -1,17 +1,14 @@
 #' The engine "costboost" for parsnip's boost_tree()
 #'
 #' With costboost loaded, `boost_tree() |> set_engine("costboost")` classifies or regresses, and parsnip calls
-#' this function. Factors need no dummy columns. Case weights work. All values of `trees` in a grid are scored
+#' this function. Factors need no dummy columns, and rows with missing values are kept. Case weights work. All values of `trees` in a grid are scored
 #' from one fit, through `multi_predict()`. For a sparse matrix, use [xgb.train()] itself.
-#'
-#' The engine learns from rows with missing values, and a workflow or `fit_xy()` passes them on. parsnip's own
-#' `fit()` with a formula drops them first, for every engine, unless `options(na.action = "na.pass")` is set.
 #'
 #' tune knows ranges for the main arguments, and for the engine arguments `lambda`, `alpha` (also as `reg_lambda`
 #' and `reg_alpha`), `max_leaves` and `scale_pos_weight`.
 #'
-#' @param x Features, as for [xgb.DMatrix()].
-#' @param y Factor or numeric vector: the outcome.
+#' @param formula Formula whose outcome is a factor or numbers.
+#' @param data Data frame.
 #' @param weights Numeric vector of case weights, or `NULL`.
 #' @param trees Whole number: the most rounds.
 #' @param tree_depth,learn_rate,min_n,loss_reduction,sample_size Numbers or `NULL`: `max_depth`, `learning_rate`,
@@ -32,10 +29,16 @@
 #' fit <- parsnip::fit(model, returned ~ ., retail)
 #' predict(fit, head(retail), type = "prob")
 #' @export
-fit_boost_tree <- function(x, y, weights = NULL, trees = 100, tree_depth = NULL, learn_rate = NULL, min_n = NULL,
-                           loss_reduction = NULL, sample_size = NULL, mtry = NULL, counts = TRUE, stop_iter = NULL,
-                           validation = if (is.null(stop_iter)) 0 else 0.2, event_level = "first", ...) {
-  dmatrix <- framework_dmatrix(x, y, weights, check_choice(event_level, "event_level", c("first", "second")))
+fit_boost_tree <- function(formula, data, weights = NULL, trees = 100, tree_depth = NULL, learn_rate = NULL,
+                           min_n = NULL, loss_reduction = NULL, sample_size = NULL, mtry = NULL, counts = TRUE,
+                           stop_iter = NULL, validation = if (is.null(stop_iter)) 0 else 0.2,
+                           event_level = "first", ...) {
+  # Left to parsnip, the formula would drop every row that has a missing value.
+  recipe <- formula_recipe(formula, data, NULL)
+  dmatrix <- framework_dmatrix(
+    recipe_features(recipe, data, "data"), eval(formula[[2L]], data, environment(formula)), weights,
+    check_choice(event_level, "event_level", c("first", "second"))
+  )
   validation <- check_number(validation, "validation", 0, 0.99, above = !is.null(stop_iter))
   if (!is.null(mtry)) {
     # The engine rounds the share times the columns down, and the half keeps rounding error from losing one.
@@ -48,8 +51,14 @@ fit_boost_tree <- function(x, y, weights = NULL, trees = 100, tree_depth = NULL,
   )
   extra <- list(...)
   sets <- split_eval_set(dmatrix, if (validation > 0) validation, extra[["seed"]] %||% extra[["params"]][["seed"]])
-  framework_train(sets, check_count(trees, "trees"), c(main, extra))
+  structure(framework_train(sets, check_count(trees, "trees"), c(main, extra)), recipe = recipe)
 }
+
+#' The features that a parsnip fit's formula makes
+#' @param new_data Data frame.
+#' @param object A parsnip fit.
+#' @noRd
+parsnip_features <- function(new_data, object) recipe_features(attr(object$fit, "recipe"), new_data, "new_data")
 
 # The dials function of each argument that can be tuned, with its range where dials' own suits boosting badly.
 parsnip_main_dials <- list(
@@ -78,7 +87,7 @@ register_parsnip <- function() {
     parsnip::set_model_engine(model, mode, engine)
     parsnip::set_dependency(model, engine, "costboost", mode)
     parsnip::set_fit(model, mode, engine, list(
-      interface = "data.frame", protect = c("x", "y", "weights"),
+      interface = "formula", protect = c("formula", "data", "weights"),
       func = c(pkg = "costboost", fun = "fit_boost_tree"), defaults = list()
     ))
     # Were sparse data allowed, a recipe would make sparse dummies unasked, which parsnip cannot mix with factors.
@@ -104,7 +113,7 @@ parsnip_prediction <- function(type) {
     switch(type, class = likeliest_class(values), prob = as.data.frame(values), values)
   }
   list(
-    pre = NULL, post = if (type != "raw") post, func = c(pkg = "stats", fun = "predict"),
+    pre = parsnip_features, post = if (type != "raw") post, func = c(pkg = "stats", fun = "predict"),
     args = list(object = quote(object$fit), newdata = quote(new_data))
   )
 }
@@ -115,7 +124,7 @@ multi_predict._costboost_booster <- function(object, new_data, type = NULL, tree
   types <- if (is.null(object$lvl)) "numeric" else c("class", "prob")
   type <- check_choice(type %||% types[1L], "type", types)
   trees <- sort(unique(trees %||% object$fit$most_rounds), na.last = TRUE)
-  features <- xgb.DMatrix(parsnip::prepare_data(object, new_data))
+  features <- xgb.DMatrix(parsnip_features(parsnip::prepare_data(object, new_data), object))
   tables <- lapply(trees, function(count) {
     values <- framework_predict(object$fit, features, object$lvl, count)
     tibble::tibble(trees = rep(count, nrow(features)), !!!prediction_columns(values, type))

@@ -5,8 +5,8 @@
 \title{The engine "costboost" for parsnip's boost_tree()}
 \usage{
 fit_boost_tree(
-  x,
-  y,
+  formula,
+  data,
   weights = NULL,
   trees = 100,
   tree_depth = NULL,
@@ -23,9 +23,9 @@ fit_boost_tree(
 )
 }
 \arguments{
-\item{x}{Features, as for \code{\link[=xgb.DMatrix]{xgb.DMatrix()}}.}
+\item{formula}{Formula whose outcome is a factor or numbers.}
 
-\item{y}{Factor or numeric vector: the outcome.}
+\item{data}{Data frame.}
 
 \item{weights}{Numeric vector of case weights, or \code{NULL}.}
 
@@ -54,13 +54,10 @@ A booster, which parsnip's \code{extract_fit_engine()} gives back.
 }
 \description{
 With costboost loaded, \code{boost_tree() |> set_engine("costboost")} classifies or regresses, and parsnip calls
-this function. Factors need no dummy columns. Case weights work. All values of \code{trees} in a grid are scored
+this function. Factors need no dummy columns, and rows with missing values are kept. Case weights work. All values of \code{trees} in a grid are scored
 from one fit, through \code{multi_predict()}. For a sparse matrix, use \code{\link[=xgb.train]{xgb.train()}} itself.
 }
 \details{
-The engine learns from rows with missing values, and a workflow or \code{fit_xy()} passes them on. parsnip's own
-\code{fit()} with a formula drops them first, for every engine, unless \code{options(na.action = "na.pass")} is set.
-
 tune knows ranges for the main arguments, and for the engine arguments \code{lambda}, \code{alpha} (also as \code{reg_lambda}
 and \code{reg_alpha}), \code{max_leaves} and \code{scale_pos_weight}.
 }

@@ -1,4 +1,6 @@
 for (package in c("parsnip", "tune", "workflows", "rsample", "dials", "yardstick")) skip_if_not_installed(package)
+# parsnip itself matches a name in part.
+withr::local_options(warnPartialMatchDollar = FALSE)
 
 data <- sample_data(400)
 people <- data.frame(data$frame, y = factor(data$binary, 0:1, c("no", "yes")))
@@ -79,7 +81,6 @@ test_that("multi_predict() gives what separate fits give, also with early stoppi
 })
 
 test_that("formulas keep factors whole", {
-  withr::local_options(na.action = "na.pass")
   fit <- parsnip::fit(spec("classification", trees = 5), y ~ ., people)
   expect_identical(fit$fit$model, fit_on(spec("classification", trees = 5), people)$fit$model)
   expect_identical(predict(fit, people[7, ], type = "prob"), predict(fit, people, type = "prob")[7, ])
@@ -202,4 +203,12 @@ test_that("the engine is there in either order of loading, and a stored workflow
     predict(readRDS(file), rows, type = "prob")
   }, list(file, kinds))
   expect_identical(there, prob)
+})
+
+test_that("a formula may compute its outcome and features, and drops no row", {
+  rows <- data.frame(size = c(NA, 2:60), y = 1:60)
+  model <- parsnip::boost_tree("regression", "costboost", trees = 5)
+  fit <- parsnip::fit(model, log(y) ~ sqrt(size), rows)
+  direct <- boost(cbind(sqrt(rows$size)), log(rows$y))
+  expect_identical(predict(fit, rows["size"])$.pred, predict(direct, cbind(sqrt(rows$size))))
 })
