@@ -3,7 +3,6 @@
 #include <atomic>
 #include <chrono>
 #include <exception>
-#include <system_error>
 #include <thread>
 
 #ifdef __linux__
@@ -51,8 +50,8 @@ class Team {
       for (std::size_t worker = 1; worker < resources.threads; ++worker) {
         helpers_.emplace_back([this, worker] { help(worker); });
       }
-    } catch (const std::system_error&) {
-      // The system has no more threads to give; those that started do all the work.
+    } catch (const std::exception&) {
+      // No more threads or memory are to be had; those that started do all the work.
     }
   }
 
