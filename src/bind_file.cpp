@@ -166,9 +166,9 @@ void write_value(SEXP value, std::size_t depth, Writer& writer) {
     throw Error("The model is damaged: it has a value that a file cannot hold.");
   } else if (type == STRSXP) {
     STRING_ELT(value, 0) == NA_STRING ? writer.null() : writer.text(utf8(STRING_ELT(value, 0)));
-  } else if (const int whole = Rf_asInteger(value); whole == NA_INTEGER) {
-    writer.null();
   } else {
+    const int whole = Rf_asInteger(value);
+    if (whole == NA_INTEGER) return writer.null();
     type == LGLSXP ? writer.flag(whole != 0) : writer.integer(whole);
   }
 }

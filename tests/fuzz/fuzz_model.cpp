@@ -59,7 +59,7 @@ void add_tree(Source& source, OwnedTable& table) {
 
 void use(const Model& model, std::size_t rounds, Source& source) {
   // Some rows, repeated up to a size that takes the batch predictor.
-  constexpr std::size_t kBatch = BatchPredictor::kBlockRows + 1;
+  constexpr std::size_t kBatch = BatchPredictor::kLeastRows + 1;
   const std::size_t rows = 1 + source.up_to(8);
   std::vector<double> cells(kBatch * kFeatures);
   std::vector<Column> columns(kFeatures);
