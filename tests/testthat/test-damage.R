@@ -27,6 +27,9 @@ use_booster <- function(booster) {
 
 test_that("a booster with a damaged part is refused, or else works", {
   expect_setequal(damage_outcomes(booster, use_booster), c("works", "refused"))
+  undecided <- booster
+  undecided$model$nodes$default_left[1] <- NA
+  expect_refusal(xgb.save.raw(undecided), "damaged")
   booster$model$parallel <- 2e9
   expect_refusal(booster[1], "damaged: its `niter`")
   expect_refusal(print(structure(1, class = "costboost_booster")), "damaged")

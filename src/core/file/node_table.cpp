@@ -22,6 +22,7 @@ void for_each_tree(const NodeTable& table, const std::function<void(const Tree&)
       node.left = table.left[i];
       node.feature = table.feature[i];
       node.threshold = table.threshold[i];
+      require(static_cast<std::uint32_t>(table.default_left[i]) <= 1);
       node.default_left = table.default_left[i] == 1;
       node.value = static_cast<float>(table.value[i]);
       node.gain = static_cast<float>(table.gain[i]);
