@@ -1,6 +1,6 @@
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CPP_FILES := $(filter-out src/RcppExports.cpp, \
-  $(wildcard src/*.cpp src/*.h src/core/*/*.cpp src/core/*/*.h tests/cpp/*.cpp tests/cpp/*.h))
+  $(wildcard src/*.cpp src/*.h src/core/*/*.cpp src/core/*/*.h tests/*/*.cpp tests/*/*.h))
 
 .PHONY: demo test test-frameworks install docs format lint check clean
 

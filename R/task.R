@@ -142,7 +142,7 @@ start_trainer <- function(task, datasets, plans) {
   params$objective_shape <- params[[objective_facts(params$objective)$shape %||% "huber_slope"]]
   resources <- engine_resources(params$nthread)
   trainer <- with_engine(trainer_start(inputs, plans, params, task$metrics, resources))
-  c(task, list(trainer = trainer, datasets = datasets, plans = plans))
+  c(task, list(trainer = trainer, datasets = lapply(datasets, copy_dmatrix), plans = plans))
 }
 
 #' Plans that all have their `params` and `stream`

@@ -75,3 +75,15 @@ test_that("setinfo() changes neither a trained model nor a slice", {
   expect_identical(serialize(booster, NULL), before)
   expect_identical(xgb.train(list(), slice, 3)$model, expected)
 })
+
+test_that("a callback sees the data that is being trained on, whatever setinfo() has done since", {
+  own <- xgb.DMatrix(data$x, label = data$number)
+  seen <- NULL
+  watch <- xgb.Callback(f_after_iter = function(env, model, data, evals, iteration, iter_feval) {
+    setinfo(own, "label", numeric(nrow(own)))
+    seen <<- getinfo(data, "label")
+    FALSE
+  })
+  xgb.train(list(), own, 2, callbacks = list(watch))
+  expect_identical(seen, data$number)
+})
