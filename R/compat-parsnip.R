@@ -1,8 +1,8 @@
 #' The engine "costboost" for parsnip's boost_tree()
 #'
 #' With costboost loaded, `boost_tree() |> set_engine("costboost")` classifies or regresses, and parsnip calls
-#' this function. Factors need no dummy columns, and rows with missing values are kept. Case weights work. All values of `trees` in a grid are scored
-#' from one fit, through `multi_predict()`. For a sparse matrix, use [xgb.train()] itself.
+#' this function. Factors need no dummy columns, and rows with missing values are kept. Case weights work. All values
+#' of `trees` in a grid are scored from one fit, through `multi_predict()`. For a sparse matrix, use [xgb.train()].
 #'
 #' tune knows ranges for the main arguments, and for the engine arguments `lambda`, `alpha` (also as `reg_lambda`
 #' and `reg_alpha`), `max_leaves` and `scale_pos_weight`.

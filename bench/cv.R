@@ -9,7 +9,7 @@ work$eta <- 0.03
 data <- work$make()$train
 small <- list(x = data$x[1:3000, ], y = data$y[1:3000])
 grid <- expand.grid(eta = c(0.03, 0.1), depth = c(3L, 5L))
-grid_works <- Map(function(eta, depth) modifyList(work, list(eta = eta, depth = depth, rounds = 100L)), grid$eta, grid$depth)
+grid_works <- lapply(seq_len(nrow(grid)), function(i) modifyList(work, c(grid[i, ], rounds = 100L)))
 
 as_dmatrix <- function(xgb, data) xgb$xgb.DMatrix(data$x, label = data$y, nthread = threads)
 
@@ -42,7 +42,8 @@ print_races("Seconds", list(
   "`xgb.cv()`, 3,000 x 40" = cv_jobs(small, list(work)),
   "`cv_grid()`, four points of 100 rounds" = instead(cv_jobs(data, grid_works), function() {
     points <- setNames(grid, c("eta", "max_depth"))
-    costboost::cv_grid(points, shared(xgboost_params(work)), as_dmatrix(asNamespace("costboost"), data), 100L, verbose = FALSE)
+    dtrain <- as_dmatrix(asNamespace("costboost"), data)
+    costboost::cv_grid(points, shared(xgboost_params(work)), dtrain, 100L, verbose = FALSE)
   }),
   "`cv_threshold()`, 60 thresholds, against one plain run" = instead(cv_jobs(data, list(work)), function() {
     # No early stopping, so that it too runs all the rounds.
@@ -54,12 +55,14 @@ print_races("Seconds", list(
   "Exact, 50,000 x 40, 20 rounds" = local({
     exact <- workload(numeric_draw(continuous, 40L), 5e4, 6L, 20L)
     rows <- exact$make()$train
-    in_both(function(xgb) xgb$xgb.train(modifyList(xgboost_params(exact), list(tree_method = "exact", max_bin = NULL)), as_dmatrix(xgb, rows), 20L))
+    params <- modifyList(xgboost_params(exact), list(tree_method = "exact", max_bin = NULL))
+    in_both(function(xgb) xgb$xgb.train(params, as_dmatrix(xgb, rows), 20L))
   }),
   "Exact, the 100 Titanic fits, one by one" = titanic,
   "Exact, the same by `cv_grid()`" = instead(titanic, function() {
     people <- costboost::xgb.DMatrix(costboost::passengers[1:6], label = costboost::passengers$survived)
     params <- list(objective = "binary:logistic", tree_method = "exact", base_score = 0.5)
-    costboost::cv_grid(titanic_grid, params, people, 100L, holdout = costboost::passengers$test, metrics = "error", verbose = FALSE)
+    test <- costboost::passengers$test
+    costboost::cv_grid(titanic_grid, params, people, 100L, holdout = test, metrics = "error", verbose = FALSE)
   })
 ))

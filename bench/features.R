@@ -48,7 +48,7 @@ print_races("Seconds", c(list(
   "Watching AUC" = c(in_both(function(xgb) train(xgb, watch = TRUE, metric = "auc")), lightgbm_watching("auc")),
   "Watching an R `feval`" = c(
     in_both(function(xgb) {
-      # xgboost hands over margins, which take as long to count.
+      # xgboost hands over margins, which take just as long to compare.
       train(xgb, watch = TRUE, custom_metric = function(preds, set) list(metric = "wrong", value = mistakes(preds)))
     }),
     lightgbm_watching("None", function(preds, set) list(name = "wrong", value = mistakes(preds), higher_better = FALSE))

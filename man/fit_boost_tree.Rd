@@ -54,8 +54,8 @@ A booster, which parsnip's \code{extract_fit_engine()} gives back.
 }
 \description{
 With costboost loaded, \code{boost_tree() |> set_engine("costboost")} classifies or regresses, and parsnip calls
-this function. Factors need no dummy columns, and rows with missing values are kept. Case weights work. All values of \code{trees} in a grid are scored
-from one fit, through \code{multi_predict()}. For a sparse matrix, use \code{\link[=xgb.train]{xgb.train()}} itself.
+this function. Factors need no dummy columns, and rows with missing values are kept. Case weights work. All values
+of \code{trees} in a grid are scored from one fit, through \code{multi_predict()}. For a sparse matrix, use \code{\link[=xgb.train]{xgb.train()}}.
 }
 \details{
 tune knows ranges for the main arguments, and for the engine arguments \code{lambda}, \code{alpha} (also as \code{reg_lambda}

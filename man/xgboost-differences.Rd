@@ -66,8 +66,7 @@ with their metrics and fields
 and \code{process_type}
 \item approximate SHAP interactions; monotone constraints on factors, or
 with absolute and quantile losses
-\item xgboost’s old binary model format, its DMatrix files, and LIBSVM or
-CSV paths
+\item xgboost’s old binary model format, and its DMatrix files
 }
 
 These are absent: external memory (\code{xgb.DataIter()} and its kin),

@@ -8,7 +8,7 @@
 #include "core/base/context.h"
 #include "core/data/table.h"
 #include "core/decide/payoffs.h"
-#include "core/model/tree.h"
+#include "core/model/node_table.h"
 
 namespace costboost {
 
@@ -24,8 +24,12 @@ std::vector<float> as_floats(SEXP values);
 // A view of a list matrix of actions by outcomes, whose cells have one value or `rows`.
 Payoffs as_payoffs(const Rcpp::List& cells, std::size_t rows);
 
-// The table of nodes in which a booster keeps its trees.
+// A view of a booster's table of nodes; valid while `nodes` is.
+NodeTable as_node_table(const Rcpp::List& nodes);
+
+// Makes columns of the table's sizes, and points it at them.
+Rcpp::List allocate_nodes(NodeTable& table);
+
 Rcpp::List wrap_trees(const std::vector<Tree>& trees);
-std::vector<Tree> as_trees(const Rcpp::List& nodes);
 
 }  // namespace costboost

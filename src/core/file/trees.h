@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/file/document.h"
-#include "core/file/node_table.h"
+#include "core/model/node_table.h"
 
 namespace costboost {
 

@@ -22,8 +22,12 @@ struct NodeTable {
   std::int32_t* category_count = nullptr;
 
   std::size_t listed = 0;
-  const std::int32_t* categories = nullptr;
+  std::int32_t* categories = nullptr;
 };
+
+// A table with the sizes that the trees need, and as yet no columns.
+NodeTable sized_for(const std::vector<Tree>& trees);
+void store_trees(const std::vector<Tree>& trees, const NodeTable& table);
 
 // Hands over each tree in turn, not yet validated. Throws if the table's counts do not add up.
 void for_each_tree(const NodeTable& table, const std::function<void(const Tree&)>& visit);

@@ -1,4 +1,6 @@
-#include "core/file/node_table.h"
+#include "core/model/node_table.h"
+
+#include <algorithm>
 
 namespace costboost {
 namespace {
@@ -8,6 +10,35 @@ void require(bool holds) {
 }
 
 }  // namespace
+
+NodeTable sized_for(const std::vector<Tree>& trees) {
+  NodeTable table;
+  table.trees = trees.size();
+  for (const Tree& tree : trees) {
+    table.nodes += tree.size();
+    for (const Node& node : tree) table.listed += node.categories.size();
+  }
+  return table;
+}
+
+void store_trees(const std::vector<Tree>& trees, const NodeTable& table) {
+  std::size_t i = 0;
+  std::int32_t* listed = table.categories;
+  for (std::size_t t = 0; t < trees.size(); ++t) {
+    table.tree_size[t] = static_cast<std::int32_t>(trees[t].size());
+    for (const Node& node : trees[t]) {
+      table.left[i] = node.left;
+      table.feature[i] = node.feature;
+      table.threshold[i] = node.threshold;
+      table.default_left[i] = node.default_left ? 1 : 0;
+      table.value[i] = node.value;
+      table.gain[i] = node.gain;
+      table.cover[i] = node.cover;
+      table.category_count[i++] = static_cast<std::int32_t>(node.categories.size());
+      listed = std::copy(node.categories.begin(), node.categories.end(), listed);
+    }
+  }
+}
 
 void for_each_tree(const NodeTable& table, const std::function<void(const Tree&)>& visit) {
   Tree tree;
