@@ -142,3 +142,22 @@ test_that("a booster holds no training data, even through do.call()", {
   booster <- do.call(xgb.train, list(list(objective = logistic_gradients), xgb.DMatrix(data$x, data$binary), 1))
   expect_lt(length(serialize(booster, NULL)), length(serialize(data$x, NULL)) / 2)
 })
+
+test_that("columns that are kept as lists grow the exact method's trees", {
+  withr::local_seed(1)
+  cells <- 3000 * 600
+  x <- matrix(rbinom(cells, 1, 0.01) * sample(c(-1, 1, 2), cells, TRUE), 3000)
+  label <- drop(x %*% rnorm(600)) + rnorm(3000)
+  x[sample(cells, 600)] <- NA
+  for (extra in list(list(), list(subsample = 0.6, colsample_bytree = 0.5), list(max_leaves = 9))) {
+    fits <- lapply(c("hist", "exact"), function(method) {
+      dtrain <- xgb.DMatrix(as_sparse(x), label = label)
+      params <- c(list(tree_method = method, max_depth = 8, min_child_weight = 5, seed = 1), extra)
+      xgb.train(params, dtrain, 3, list(train = dtrain), verbose = 0)
+    })
+    expect_identical(fits[[1]]$model$nodes$feature, fits[[2]]$model$nodes$feature)
+    expect_equal(fits[[1]]$evaluation_log, fits[[2]]$evaluation_log)
+    error <- sqrt(mean((predict(fits[[1]], x) - label)^2))
+    expect_equal(fits[[1]]$evaluation_log$train_rmse[3], error, tolerance = 1e-6)
+  }
+})
