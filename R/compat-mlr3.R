@@ -17,7 +17,10 @@
 #' @seealso `vignette("frameworks")`
 #' @examplesIf rlang::is_installed("mlr3")
 #' task <- mlr3::as_task_classif(retail, target = "returned", positive = "yes")
-#' learner <- mlr3::lrn("classif.costboost", predict_type = "prob", validate = 0.2, early_stopping_rounds = 10)
+#' learner <- mlr3::lrn(
+#'   "classif.costboost",
+#'   predict_type = "prob", validate = 0.2, early_stopping_rounds = 10
+#' )
 #' learner$train(task)
 #' learner$internal_tuned_values
 #' head(learner$importance())

@@ -25,7 +25,7 @@
 #' @return A booster, which parsnip's `extract_fit_engine()` gives back.
 #' @seealso [profit_metric_set()], `vignette("frameworks")`
 #' @examplesIf rlang::is_installed("parsnip")
-#' model <- parsnip::boost_tree("classification", "costboost", trees = 50, learn_rate = 0.1, tree_depth = 3)
+#' model <- parsnip::boost_tree("classification", "costboost", trees = 50, tree_depth = 3)
 #' fit <- parsnip::fit(model, returned ~ ., retail)
 #' predict(fit, head(retail), type = "prob")
 #' @export

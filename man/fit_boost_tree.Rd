@@ -63,7 +63,7 @@ and \code{reg_alpha}), \code{max_leaves} and \code{scale_pos_weight}.
 }
 \examples{
 \dontshow{if (rlang::is_installed("parsnip")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-model <- parsnip::boost_tree("classification", "costboost", trees = 50, learn_rate = 0.1, tree_depth = 3)
+model <- parsnip::boost_tree("classification", "costboost", trees = 50, tree_depth = 3)
 fit <- parsnip::fit(model, returned ~ ., retail)
 predict(fit, head(retail), type = "prob")
 \dontshow{\}) # examplesIf}

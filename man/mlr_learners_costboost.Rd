@@ -24,7 +24,10 @@ Those of \code{\link[=xgb.params]{xgb.params()}}, in either spelling, and these:
 \examples{
 \dontshow{if (rlang::is_installed("mlr3")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 task <- mlr3::as_task_classif(retail, target = "returned", positive = "yes")
-learner <- mlr3::lrn("classif.costboost", predict_type = "prob", validate = 0.2, early_stopping_rounds = 10)
+learner <- mlr3::lrn(
+  "classif.costboost",
+  predict_type = "prob", validate = 0.2, early_stopping_rounds = 10
+)
 learner$train(task)
 learner$internal_tuned_values
 head(learner$importance())
