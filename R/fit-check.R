@@ -57,3 +57,14 @@ is_rule <- function(x) {
   is_record(x) && rlang::is_string(x[["type"]], c("bayes", "tuned")) &&
     (x$type == "bayes" || (are_numbers(x[["tuned_threshold"]], 1L) && identical(sort(unlist(x[["sides"]])), 1:2)))
 }
+
+#' @export
+file_extras.costboost <- function(model) {
+  replace(file_extras.default(model), "fit", list(model[setdiff(names(model), c("booster", "held_out"))]))
+}
+
+#' @export
+restore_fit.costboost_stored <- function(stored, booster) {
+  check_fit(stored[[1L]], booster)
+  structure(c(stored[[1L]], list(booster = booster)), class = "costboost")
+}

@@ -179,10 +179,6 @@ share_plot <- function(curve, about, y_label, subtitle, mark) {
     )
 }
 
-#' @param share Numeric vector.
-#' @noRd
-percent <- function(share) paste0(signif(100 * share, 3L), "%")
-
 #' @param fit A fit.
 #' @noRd
 actions_plot <- function(fit) {

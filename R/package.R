@@ -24,9 +24,6 @@
 # Lets data.table's `[` work in this package's code.
 .datatable.aware <- TRUE
 
-# State of this R process.
-the <- new.env(parent = emptyenv())
-
 .onLoad <- function(libname, pkgname) {
   the$pid <- Sys.getpid()
   the$compiled <- list()

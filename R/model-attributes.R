@@ -99,37 +99,6 @@ with_attributes <- function(object, value) {
 
 #' @rdname xgb.attr
 #' @export
-xgb.config <- function(object) {
-  object <- check_booster(object, "object")
-  params <- resolve_params(object$params)
-  text <- function(names) lapply(params[names], function(value) as.character(value %||% 0))
-  tree <- c(text(c(tree_params, "max_delta_step", "max_bin")))
-  tree[c("eta", "gamma", "lambda", "alpha")] <- tree[c("learning_rate", "min_split_loss", "reg_lambda", "reg_alpha")]
-  learner <- model_header(object)
-  list(
-    learner = list(
-      generic_param = text(c("nthread", "seed")),
-      gradient_booster = list(name = "gbtree", gbtree_train_param = text("tree_method"), tree_train_param = tree),
-      learner_model_param = learner$learner_model_param,
-      learner_train_param = list(booster = "gbtree", objective = learner$objective$name), objective = learner$objective
-    ),
-    version = xgboost_version
-  )
-}
-
-#' @rdname xgb.attr
-#' @export
-`xgb.config<-` <- function(object, value) {
-  if (rlang::is_string(value)) value <- jsonlite::parse_json(value)
-  settings <- function(config) c(config$learner$generic_param, config$learner$gradient_booster$tree_train_param)
-  new <- settings(value)
-  old <- settings(xgb.config(object))
-  shared <- intersect(names(new), names(old))
-  `xgb.model.parameters<-`(object, new[shared[as.character(new[shared]) != as.character(old[shared])]])
-}
-
-#' @rdname xgb.attr
-#' @export
 xgb.get.num.boosted.rounds <- function(model) check_booster(model)$niter
 
 #' @rdname xgb.attr

@@ -149,3 +149,31 @@ recode_levels <- function(column, levels, name, arg) {
   }
   structure(codes[column], levels = levels, class = "factor")
 }
+
+#' A number for each column, from a full vector or from values named for some columns
+#' @param values Numeric vector or list, or text such as "(1,0,-1)".
+#' @param schema List with the columns' `names` and `kinds`.
+#' @param default Number for the columns that are not named.
+#' @param arg String: the argument that the values came in.
+#' @noRd
+per_column <- function(values, schema, default, arg) {
+  if (rlang::is_string(values)) {
+    values <- utils::type.convert(strsplit(gsub("[][() ]", "", values), ",")[[1L]], as.is = TRUE)
+  }
+  values <- unlist(values)
+  full <- rep(default, length(schema$kinds))
+  by_name <- rlang::is_named(values) && !is.null(schema$names)
+  if (!is.numeric(values) || anyNA(values) || (!by_name && length(values) != length(full))) {
+    fail("{.arg {arg}} must have a number for each of the {length(full)} columns, or be named by column.")
+  }
+  replace(full, if (by_name) column_positions(names(values), schema, arg) else seq_along(full), values)
+}
+
+#' @param names Character vector.
+#' @inheritParams per_column
+#' @noRd
+column_positions <- function(names, schema, arg) {
+  positions <- match(names, schema$names)
+  if (anyNA(positions)) fail("{.arg {arg}} names columns that the data lacks: {some_of(names[is.na(positions)])}.")
+  positions
+}

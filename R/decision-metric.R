@@ -53,7 +53,7 @@ print.costboost_metric <- function(x, ...) {
 profit_spec <- function(payoff, thresholds, data, arg) {
   list(
     name = rep("profit", max(1L, length(thresholds))), family = "profit", maximize = TRUE,
-    payoff = payoff, thresholds = thresholds, data = data, arg = arg
+    payoff = payoff, thresholds = thresholds, data = data, arg = arg, bind = bind_profit
   )
 }
 
@@ -89,7 +89,7 @@ bind_profit <- function(metric, datasets, sets, params) {
   metric$largest <- max(0, abs(unlist(metric$cells, use.names = FALSE)))
   metric$thresholds <- as.double(metric$thresholds)
   # Formulas would take their environments along to workers.
-  metric[c("payoff", "data")] <- NULL
+  metric[c("payoff", "data", "bind")] <- NULL
   metric
 }
 

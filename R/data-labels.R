@@ -129,3 +129,12 @@ check_classes <- function(dmatrix, rows, needs, classes, user, where) {
     fail(c("The label lacks class {name(absent)} in {where}; {user} needs every class.", hint))
   }
 }
+
+#' Names as outcomes are matched: labels lose their outer spaces, and a DMatrix turns logical ones into numbers
+#' @param names Character vector.
+#' @noRd
+outcome_key <- function(names) {
+  names <- trim_text(as.character(names))
+  logical <- names %in% c("FALSE", "TRUE")
+  replace(names, logical, as.integer(names[logical] == "TRUE"))
+}

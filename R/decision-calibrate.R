@@ -163,3 +163,26 @@ print.costboost_calibration <- function(x, ...) {
   cat("Calibration: ", x$method, line, "\n", sep = "")
   invisible(x)
 }
+
+#' Each bin's `predicted` and `observed` share, with Wilson's interval
+#' @param prob Vector or matrix of probabilities.
+#' @param outcome Integer vector, counted from 1.
+#' @param names Character vector of the outcomes.
+#' @param weight Numeric vector, or one number for all rows.
+#' @noRd
+reliability_bins <- function(prob, outcome, names, weight = 1) {
+  z <- stats::qnorm(0.975)
+  bins <- lapply(if (is.matrix(prob)) seq_along(names) else 2L, function(k) {
+    p <- if (is.matrix(prob)) prob[, k] else prob
+    bin <- findInterval(p, unique(stats::quantile(p, 1:9 / 10)))
+    sums <- rowsum(weight * cbind(1, p, outcome == k, weight), bin)
+    rows <- sums[, 1L]^2 / sums[, 4L]
+    observed <- sums[, 3L] / sums[, 1L]
+    centre <- (observed * rows + z^2 / 2) / (rows + z^2)
+    reach <- z * sqrt(rows * observed * (1 - observed) + z^2 / 4) / (rows + z^2)
+    data.frame(
+      outcome = names[k], predicted = sums[, 2L] / sums[, 1L], observed, lower = centre - reach, upper = centre + reach
+    )
+  })
+  do.call(rbind, bins)
+}

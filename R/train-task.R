@@ -108,7 +108,7 @@ start_run <- function(task, datasets, plans) start_trainer(check_run(task, datas
 check_run <- function(task, datasets, plans) {
   params <- task$params
   task$metrics <- lapply(task$metrics, function(metric) {
-    if (metric$family == "profit") bind_profit(metric, datasets, plans[[1L]]$evaluations, params) else metric
+    if (is.null(metric$bind)) metric else metric$bind(metric, datasets, plans[[1L]]$evaluations, params)
   })
   needs <- if (objective_facts(params$objective)$classifies) "two" else "any"
   for (plan in plans) {
@@ -213,4 +213,16 @@ with_start <- function(params, earlier) {
   }
   params$base_score <- model$base_score
   params
+}
+
+#' One of a run's models, as it stands
+#' @param run List from `start_run()`.
+#' @param fit Whole number: which one.
+#' @inheritParams new_booster
+#' @noRd
+run_booster <- function(run, fit, fields = list()) {
+  new_booster(trained_model(run, fit), run$schema, c(fields, list(
+    params = run$given, nthread = run$params$nthread, label_levels = run$datasets[[1L]]$label_levels,
+    attributes = run$earlier$attributes
+  )))
 }

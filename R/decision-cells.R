@@ -226,15 +226,6 @@ match_positions <- function(payoff, outcomes, values, subject) {
   ifelse(levels(outcomes) %in% values, 1L + (outcome_key(levels(outcomes)) == positive), NA_integer_)
 }
 
-#' Names as outcomes are matched: labels lose their outer spaces, and a DMatrix turns logical ones into numbers
-#' @param names Character vector.
-#' @noRd
-outcome_key <- function(names) {
-  names <- trim_text(as.character(names))
-  logical <- names %in% c("FALSE", "TRUE")
-  replace(names, logical, as.integer(names[logical] == "TRUE"))
-}
-
 #' Some rows of a payoff's cells
 #' @param cells List matrix from `payoff_cells()`.
 #' @param rows Integer vector.

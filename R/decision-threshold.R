@@ -167,18 +167,3 @@ print.costboost_payoff <- function(x, ...) {
   print_field("Rule", describe_rule(x))
   invisible(x)
 }
-
-#' Amounts as people write them
-#' @param x Numeric vector.
-#' @param digits Whole number of significant digits; whole units are never rounded away.
-#' @noRd
-money <- function(x, digits = 6L) {
-  vapply(x, format, "", digits = digits, big.mark = ",", scientific = FALSE)
-}
-
-#' Print a labelled paragraph
-#' @param label,text Strings.
-#' @noRd
-print_field <- function(label, text) {
-  writeLines(strwrap(paste0(label, ": ", text), min(getOption("width"), 100L), exdent = 2L))
-}

@@ -173,3 +173,15 @@ with_feature_types <- function(features, types) {
   }
   features
 }
+
+#' @inheritParams per_column
+#' @param features List from `as_features()`.
+#' @noRd
+as_feature_weights <- function(values, features) {
+  if (is.null(values)) {
+    return(NULL)
+  }
+  weights <- check_finite(per_column(values, features, 1, "feature_weights"), "`feature_weights`")
+  if (min(weights) < 0 || max(weights) == 0) fail("{.arg feature_weights} must be 0 or more, and not all 0.")
+  weights
+}

@@ -18,18 +18,6 @@ new_booster <- function(model, schema, fields) {
   )
 }
 
-#' One of a run's models, as it stands
-#' @param run List from `start_run()`.
-#' @param fit Whole number: which one.
-#' @inheritParams new_booster
-#' @noRd
-run_booster <- function(run, fit, fields = list()) {
-  new_booster(trained_model(run, fit), run$schema, c(fields, list(
-    params = run$given, nthread = run$params$nthread, label_levels = run$datasets[[1L]]$label_levels,
-    attributes = run$earlier$attributes
-  )))
-}
-
 #' @param x Value that must be a booster; a `costboost()` fit stands for its own.
 #' @param arg String: its name as the user typed it.
 #' @noRd

@@ -203,8 +203,6 @@ dismiss_crew <- function(crew) {
   if (!is.null(crew$hosts) && isFALSE(crew$busy)) run_futures(rep(list(list(fn = clear_desks)), length(crew$hosts)))
 }
 
-host_name <- function() Sys.info()[["nodename"]]
-
 #' A worker's side of `ask_crew()`
 #' @param id List that tells crews apart.
 #' @param share Whole number.

@@ -85,11 +85,7 @@ document_model <- function(document) {
   # xgboost leaves a stale best round in a model that was cut short.
   if (isTRUE(as.numeric(attributes[["best_iteration"]]) >= booster$niter)) attributes[["best_iteration"]] <- NULL
   booster <- with_attributes(booster, attributes[!names(attributes) %in% c("costboost", "")])
-  if (is.null(ours$fit)) {
-    return(booster)
-  }
-  check_fit(ours$fit, booster)
-  structure(c(ours$fit, list(booster = booster)), class = "costboost")
+  if (is.null(ours$fit)) booster else restore_fit(structure(list(ours$fit), class = "costboost_stored"), booster)
 }
 
 #' The `parallel` trees of a forest, and the table of `nodes`

@@ -44,34 +44,6 @@ xgb.save.raw <- function(model, raw_format = "ubj") {
   with_engine(document_write(model_document(model), json))
 }
 
-#' @param document A document, as described in src/bind_file.cpp.
-#' @noRd
-json_text <- function(document) `Encoding<-`(rawToChar(document_write(document, TRUE)), "UTF-8")
-
-#' Replace a file by these bytes, or leave it as it was
-#' @param bytes Raw vector.
-#' @param path String.
-#' @noRd
-write_whole <- function(bytes, path) {
-  if (!rlang::is_string(path)) fail("{.arg fname} must be a file's path, not {describe(path)}.")
-  force(bytes)
-  # A link's target is replaced, not the link.
-  target <- normalizePath(path, mustWork = FALSE)
-  partial <- tempfile("costboost-partial-", dirname(target))
-  on.exit(unlink(partial))
-  failed <- function(condition) fail("Cannot write {.file {path}}: {conditionMessage(condition)}")
-  tryCatch(
-    {
-      writeBin(bytes, partial)
-      stopifnot("the disk is full" = file.size(partial) == length(bytes))
-      if (file.exists(target)) Sys.chmod(partial, file.mode(target), use_umask = FALSE)
-      file.rename(partial, target)
-    },
-    error = failed, warning = failed
-  )
-  invisible(TRUE)
-}
-
 #' The value that a parameter of the objective had in training
 #' @param given List from `gather_params()`.
 #' @param name String: the parameter.
@@ -123,7 +95,7 @@ model_document <- function(model) {
   ours <- list(
     format = file_format, class = class(booster), objective = booster$model$objective, schema = booster$schema,
     label_levels = booster$label_levels, params = without_params(booster$params, "nthread"),
-    fit = if (inherits(model, "costboost")) model[setdiff(names(model), c("booster", "held_out"))],
+    fit = file_extras(model)$fit,
     exact_nodes = fine_nodes(nodes) + 1L
   )
   ours$exact_thresholds <- nodes$threshold[ours$exact_nodes]

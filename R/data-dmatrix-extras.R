@@ -85,7 +85,7 @@ xgb.get.DMatrix.num.non.missing <- function(dmat) {
 #' @export
 xgb.get.DMatrix.qcut <- function(dmat, output = c("list", "arrays"), max_bin = 256) {
   cuts <- with_engine(
-    column_cuts(check_dmatrix(dmat, "dmat")$features, dmat$weight, check_param(max_bin, "max_bin", "max_bin"))
+    column_cuts(check_dmatrix(dmat, "dmat")$features, dmat$weight, check_count(max_bin, "max_bin", 2, most_levels))
   )
   edges <- stats::setNames(lapply(cuts, function(inner) c(-Inf, single_precision(inner), Inf)), colnames(dmat))
   if (check_choice(output[1L], "output", c("list", "arrays")) == "list") {

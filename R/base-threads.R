@@ -53,3 +53,5 @@ count_in <- function(variable) {
   count <- strtoi(Sys.getenv(variable), 10L)
   if (isTRUE(count > 0L)) count else Inf
 }
+
+host_name <- function() Sys.info()[["nodename"]]

@@ -1,0 +1,2 @@
+# State of this R process.
+the <- new.env(parent = emptyenv())
