@@ -16,87 +16,94 @@ void require(bool holds) {
   if (!holds) throw Error("The data object is damaged: its parts do not fit together.");
 }
 
-// The `index`th run of `rows` values.
-Column dense_column(SEXP values, std::size_t index, std::size_t rows) {
-  const int type = TYPEOF(values);
-  require(type == REALSXP || type == INTSXP || type == LGLSXP);
-  require((index + 1) * rows <= static_cast<std::size_t>(XLENGTH(values)));
-  Column column;
-  const auto locate = [&] {
-    if (type == REALSXP) {
-      column.doubles = REAL(values) + index * rows;
-    } else {
-      column.integers = INTEGER(values) + index * rows;
-    }
-    return R_NilValue;
-  };
-  // A lazy vector allocates when asked for its memory, which can fail with an R error.
-  if (ALTREP(values) != 0) {
-    Rcpp::unwindProtect(locate);
-  } else {
-    locate();
-  }
-  return column;
-}
-
-class SparseColumns {
+// A vector or a matrix, whose columns have `rows` values each.
+class DenseColumns {
  public:
-  explicit SparseColumns(const Rcpp::S4& matrix)
-      : starts_(exactly<INTSXP>(matrix.slot("p"))),
-        rows_(exactly<INTSXP>(matrix.slot("i"))),
-        values_(exactly<REALSXP>(matrix.slot("x"))) {}
+  DenseColumns(SEXP values, std::size_t rows)
+      : real_(TYPEOF(values) == REALSXP),
+        rows_(rows),
+        size_(static_cast<std::size_t>(Rf_xlength(values))) {
+    require(real_ || TYPEOF(values) == INTSXP || TYPEOF(values) == LGLSXP);
+    memory_ = hold_memory(values, TYPEOF(values));
+  }
 
-  Column at(R_xlen_t index, int rows) const {
-    require(index + 1 < starts_.size());
-    const int begin = starts_[index];
-    const int end = starts_[index + 1];
-    require(0 <= begin && begin <= end && end <= std::min(rows_.size(), values_.size()));
-    const int* first = rows_.begin() + begin;
-    const int* last = rows_.begin() + end;
-    require(std::adjacent_find(first, last, std::greater_equal<>()) == last);
-    require(first == last || (*first >= 0 && *(last - 1) < rows));
-    return {values_.begin() + begin, nullptr, first, static_cast<std::size_t>(end - begin), 0};
+  Column at(std::size_t index) const {
+    require((index + 1) * rows_ <= size_);
+    Column column;
+    if (real_) {
+      column.doubles = static_cast<const double*>(memory_.get()) + index * rows_;
+    } else {
+      column.integers = static_cast<const int*>(memory_.get()) + index * rows_;
+    }
+    column.owner = memory_;
+    return column;
   }
 
  private:
-  // A converted copy would not outlive this object.
-  template <int kType>
-  static SEXP exactly(SEXP slot) {
-    require(TYPEOF(slot) == kType);
+  bool real_;
+  std::size_t rows_;
+  std::size_t size_;
+  std::shared_ptr<const void> memory_;
+};
+
+struct SparseSlots {
+  explicit SparseSlots(const Rcpp::S4& matrix)
+      : starts(exactly(matrix.slot("p"), INTSXP)),
+        rows(exactly(matrix.slot("i"), INTSXP)),
+        values(exactly(matrix.slot("x"), REALSXP)) {}
+
+  static SEXP exactly(SEXP slot, int type) {
+    require(TYPEOF(slot) == type);
     return slot;
   }
 
-  Rcpp::IntegerVector starts_;
-  Rcpp::IntegerVector rows_;
-  Rcpp::NumericVector values_;
+  ReadOnly<int> starts;
+  ReadOnly<int> rows;
+  ReadOnly<double> values;
 };
+
+Column sparse_column(const std::shared_ptr<const SparseSlots>& slots, std::size_t index, int rows) {
+  require(index + 1 < slots->starts.size());
+  const int begin = slots->starts[index];
+  const int end = slots->starts[index + 1];
+  require(0 <= begin && begin <= end &&
+          static_cast<std::size_t>(end) <= std::min(slots->rows.size(), slots->values.size()));
+  const int* first = slots->rows.data() + begin;
+  const int* last = slots->rows.data() + end;
+  require(std::adjacent_find(first, last, std::greater_equal<>()) == last);
+  require(first == last || (*first >= 0 && *(last - 1) < rows));
+  return {slots->values.data() + begin,          nullptr, first,
+          static_cast<std::size_t>(end - begin), 0,       slots};
+}
 
 }  // namespace
 
 Table as_table(const Rcpp::List& features) {
   SEXP values = features["values"];
   const int row_count = features["rows"];
-  const Rcpp::IntegerVector positions = features["positions"];
+  const ReadOnly<int> positions(features["positions"]);
   require(row_count >= 0 &&
           std::all_of(positions.begin(), positions.end(), [](int p) { return p >= 1; }));
   const auto rows = static_cast<std::size_t>(row_count);
   const bool sparse = TYPEOF(values) == S4SXP;
   std::vector<Column> columns;
+  columns.reserve(positions.size());
   if (sparse) {
-    const SparseColumns matrix{Rcpp::S4(values)};
-    for (const int position : positions) columns.push_back(matrix.at(position - 1, row_count));
+    const auto slots = std::make_shared<const SparseSlots>(Rcpp::S4(values));
+    for (const int position : positions)
+      columns.push_back(sparse_column(slots, static_cast<std::size_t>(position - 1), row_count));
   } else if (TYPEOF(values) == VECSXP) {
     for (const int position : positions) {
       require(position <= XLENGTH(values));
-      SEXP column = VECTOR_ELT(values, position - 1);
-      columns.push_back(dense_column(column, 0, rows));
+      const Rcpp::Shield<SEXP> column(VECTOR_ELT(values, position - 1));
+      columns.push_back(DenseColumns(column, rows).at(0));
       columns.back().levels = static_cast<std::size_t>(Rf_nlevels(column));
       require(columns.back().levels <= kMostLevels);
     }
   } else {
-    for (const int position : positions) {
-      columns.push_back(dense_column(values, static_cast<std::size_t>(position - 1), rows));
-    }
+    const DenseColumns matrix(values, rows);
+    for (const int position : positions)
+      columns.push_back(matrix.at(static_cast<std::size_t>(position - 1)));
   }
   return {rows, std::move(columns), sparse, Rcpp::as<double>(features["missing"]),
           features.containsElementNamed("absent_is_missing")};
@@ -117,8 +124,7 @@ Resources as_resources(const Rcpp::List& resources) {
 }
 
 std::vector<float> as_floats(SEXP values) {
-  if (Rf_isNull(values) == TRUE) return {};
-  const Rcpp::NumericVector doubles(values);
+  const ReadOnly<double> doubles(values);
   return {doubles.begin(), doubles.end()};
 }
 
@@ -159,7 +165,8 @@ std::vector<std::vector<double>> column_cuts(const Rcpp::List& features, SEXP we
 
 // bit64 keeps each integer in the bytes of a double, and the lowest one means NA.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector integer64_values(const Rcpp::NumericVector& stored) {
+Rcpp::NumericVector integer64_values(SEXP integers) {
+  const costboost::ReadOnly<double> stored(integers);
   Rcpp::NumericVector values(stored.size());
   std::transform(stored.begin(), stored.end(), values.begin(), [](double bytes) {
     const auto value = costboost::bit_cast<std::int64_t>(bytes);

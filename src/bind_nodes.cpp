@@ -21,13 +21,10 @@ void for_columns(NodeTable& table, const Visit& visit) {
   visit("categories", INTSXP, table.categories, table.listed);
 }
 
+// The table's pointers are not const, but only columns fresh from allocate_nodes() are written to.
 template <class T>
 void point_at(SEXP column, T*& data) {
-  if constexpr (std::is_same_v<T, double>) {
-    data = REAL(column);
-  } else {
-    data = TYPEOF(column) == LGLSXP ? LOGICAL(column) : INTEGER(column);
-  }
+  data = static_cast<T*>(const_cast<void*>(current_memory(column)));
 }
 
 }  // namespace

@@ -1,8 +1,7 @@
 // The trainer, driven a few rounds at a time from R.
-#include <RcppArmadillo.h>
-
 #include "bind_util.h"
 
+#include <algorithm>
 #include <string>
 
 #include "core/boost/trainer.h"
@@ -76,7 +75,8 @@ RowSet as_row_set(const Rcpp::List& set) {
   RowSet out{Rcpp::as<std::size_t>(set["dataset"]) - 1, {}};
   SEXP rows = set["rows"];
   if (Rf_isNull(rows) == TRUE) return out;
-  out.rows = Rcpp::as<std::vector<Row>>(rows);
+  const ReadOnly<int> listed(rows);
+  out.rows.emplace(listed.begin(), listed.end());
   for (Row& row : *out.rows) --row;
   return out;
 }
@@ -91,11 +91,15 @@ FitPlan as_plan(const Rcpp::List& plan, TreeOrder order) {
 
 // From rows-by-outputs matrices of first and second derivatives.
 std::vector<Gradient> as_gradients(const Rcpp::List& derivatives, std::size_t count) {
-  const arma::fmat pairs = arma::conv_to<arma::fmat>::from(arma::join_cols(
-      Rcpp::as<arma::rowvec>(derivatives["grad"]), Rcpp::as<arma::rowvec>(derivatives["hess"])));
-  if (pairs.n_cols != count) throw Error("The gradients do not fit the training rows.");
+  const ReadOnly<double> first(derivatives["grad"]);
+  const ReadOnly<double> second(derivatives["hess"]);
+  if (first.size() != count || second.size() != count)
+    throw Error("The gradients do not fit the training rows.");
   std::vector<Gradient> gradients(count);
-  std::memcpy(gradients.data(), pairs.memptr(), count * sizeof(Gradient));
+  std::transform(first.begin(), first.end(), second.begin(), gradients.begin(),
+                 [](double g, double h) {
+                   return Gradient{static_cast<float>(g), static_cast<float>(h)};
+                 });
   return gradients;
 }
 
@@ -118,8 +122,8 @@ SEXP trainer_start(const Rcpp::List& datasets, const Rcpp::List& plans, const Rc
   for (const Rcpp::List plan : plans) fit_plans.push_back(as_plan(plan, settings.order));
   auto* trainer = new Trainer(std::move(data), std::move(settings), std::move(fit_plans),
                               as_resources(resources));
-  // The pointer keeps the features and payoffs alive, since the trainer reads them in place.
-  return TrainerPointer(trainer, true, R_NilValue, Rcpp::List::create(datasets, metrics));
+  // The pointer keeps the payoffs alive, since the trainer reads them in place.
+  return TrainerPointer(trainer, true, R_NilValue, metrics);
 }
 
 // `derivatives` is empty, or holds each fit's `grad` and `hess`.

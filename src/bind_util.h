@@ -1,7 +1,7 @@
 // Conversions that the bindings share. Only the bind_* files see R.
 #pragma once
 
-#include <Rcpp/Lightest>
+#include "bind_memory.h"
 
 #include <vector>
 
@@ -12,7 +12,7 @@
 
 namespace costboost {
 
-// A view of the list that as_features() makes; valid while that list is.
+// A view of the list that as_features() makes, which keeps its memory alive.
 Table as_table(const Rcpp::List& features);
 
 // From the list that engine_resources() makes.
@@ -24,7 +24,7 @@ std::vector<float> as_floats(SEXP values);
 // A view of a list matrix of actions by outcomes, whose cells have one value or `rows`.
 Payoffs as_payoffs(const Rcpp::List& cells, std::size_t rows);
 
-// A view of a booster's table of nodes; valid while `nodes` is.
+// A view of a booster's table of nodes; valid only until R code next runs.
 NodeTable as_node_table(const Rcpp::List& nodes);
 
 // Makes columns of the table's sizes, and points it at them.

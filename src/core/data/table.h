@@ -3,6 +3,7 @@
 
 #include "core/base/buffer.h"
 
+#include <memory>
 #include <vector>
 
 namespace costboost {
@@ -16,6 +17,8 @@ struct Column {
   std::size_t stored = 0;
   // Above zero for a categorical column, whose values are the codes 1..levels.
   std::size_t levels = 0;
+  // Keeps that memory alive, unless the caller does.
+  std::shared_ptr<const void> owner = nullptr;
 };
 
 // The cells of one column that differ from the table's background, by ascending row.

@@ -4,14 +4,16 @@
 #include "core/base/types.h"
 
 #include <cmath>
+#include <memory>
 #include <vector>
 
 namespace costboost {
 
-// One value for all rows (`step` 0), or one for each (`step` 1). The memory is the caller's.
+// One value for all rows (`step` 0), or one for each (`step` 1).
 struct PayoffCell {
   const double* values;
   std::size_t step;
+  std::shared_ptr<const void> owner = nullptr;  // keeps the values alive, unless the caller does
 };
 
 struct Payoffs {
