@@ -23,7 +23,7 @@ xgb.config <- function(object) {
 #' @rdname xgb.attr
 #' @export
 `xgb.config<-` <- function(object, value) {
-  if (rlang::is_string(value)) value <- jsonlite::parse_json(value)
+  if (rlang::is_string(value)) value <- with_engine(document_read(charToRaw(enc2utf8(value))))
   settings <- function(config) c(config$learner$generic_param, config$learner$gradient_booster$tree_train_param)
   new <- settings(value)
   old <- settings(xgb.config(object))
