@@ -21,8 +21,8 @@ column_cuts <- function(features, weight, max_bin) {
     .Call(`_costboost_column_cuts`, features, weight, max_bin)
 }
 
-integer64_values <- function(stored) {
-    .Call(`_costboost_integer64_values`, stored)
+integer64_values <- function(integers) {
+    .Call(`_costboost_integer64_values`, integers)
 }
 
 best_actions <- function(prob, cells, capacities, resources) {

@@ -59,7 +59,12 @@ document_model <- function(document) {
   check_choice(field(learner, "gradient_booster", "name"), "booster", "gbtree", c("dart", "gblinear"))
   sizes <- field(learner, "learner_model_param")
   if (stored_count(sizes[["num_target"]], 1, Inf) > 1L) refuse("models with several targets")
-  objective <- check_objective(field(learner, "objective", "name"), "objective")
+  attributes <- as.list(field(learner, "attributes"))
+  ours <- if (!is.null(attributes[["costboost"]])) from_plain(document_read(charToRaw(attributes[["costboost"]])))
+  if (!is.null(ours) && !identical(ours$format, 1L)) check_format(ours$format, file_format)
+  objective <- field(learner, "objective", "name")
+  if (identical(objective, unserved_objective)) objective <- sub("^custom$", "reg:squarederror", ours$objective)
+  objective <- check_objective(objective, "objective")
   outputs <- max(1L, stored_count(field(sizes, "num_class"), 0, 10000))
   score <- as.numeric(strsplit(chartr("[]", "  ", field(sizes, "base_score")), ",", fixed = TRUE)[[1L]])
   if (!length(score) %in% c(1L, outputs)) stop("the base score does not fit the classes", call. = FALSE)
@@ -69,12 +74,10 @@ document_model <- function(document) {
     list(base_score = single_precision(rep_len(score, outputs)))
   )
 
-  attributes <- as.list(field(learner, "attributes"))
-  ours <- if (!is.null(attributes[["costboost"]])) from_plain(document_read(charToRaw(attributes[["costboost"]])))
-  if (!is.null(ours)) check_format(ours$format, file_format)
   if (identical(ours$objective, "custom") || (outputs > 1L && objective == "reg:squarederror")) {
     model$objective <- "custom"
   }
+  if (!is.null(ours$change)) model <- unserved_model(model, ours$change)
   if (length(ours$exact_nodes) > 0L) model$nodes$threshold <- exact_thresholds(model$nodes$threshold, ours)
   booster <- new_booster(model, ours$schema %||% foreign_schema(learner, model$nfeatures), list(
     params = ours$params %||% foreign_params(learner$objective, model), label_levels = ours$label_levels
@@ -82,6 +85,8 @@ document_model <- function(document) {
   if ("costboost_xgboost" %in% ours$class) class(booster) <- c("costboost_xgboost", class(booster))
   check_parts(unclass(booster))
   with_engine(model_check(model))
+  # A fit's attributes are taken out, and any of the booster's that they hid come back.
+  attributes <- utils::modifyList(attributes, as.list(ours$own_attributes))
   # xgboost leaves a stale best round in a model that was cut short.
   if (isTRUE(as.numeric(attributes[["best_iteration"]]) >= booster$niter)) attributes[["best_iteration"]] <- NULL
   booster <- with_attributes(booster, attributes[!names(attributes) %in% c("costboost", "")])

@@ -1,8 +1,11 @@
 # A booster as xgboost's document. What xgboost has no field for rides in the attribute "costboost".
 
 # The version of that attribute's contents.
-file_format <- 1L
+file_format <- 2L
 xgboost_version <- c(3L, 2L, 0L)
+
+# Every xgboost stops at an objective that it does not know, and shows its name.
+unserved_objective <- "costboost: the trees alone would predict wrongly, so use costboost::xgb.load()"
 
 #' Store a model in xgboost's format
 #'
@@ -16,7 +19,8 @@ xgboost_version <- c(3L, 2L, 0L)
 #' `ifelse()` and `log()`, and nothing else, so that opening a file cannot run its author's code.
 #'
 #' xgboost reads only the trees. It takes a factor by its codes, and an absent sparse entry as missing; it cannot
-#' tell apart values that share a float; and it gives a fit's probabilities before any calibration or correction.
+#' tell apart values that share a float. It gives a fit's probabilities, with their calibration and corrections, or
+#' refuses the file where trees cannot hold those.
 #'
 #' @param model A booster, or a [costboost()] fit.
 #' @param fname String: a file's path. One that ends in `.json` gets JSON, and any other UBJSON.
@@ -59,9 +63,9 @@ recorded_param <- function(given, name, objective) {
 
 #' The objects `learner_model_param` and `objective`
 #' @param booster A booster.
+#' @param model List, as in a booster: the file's.
 #' @noRd
-model_header <- function(booster) {
-  model <- booster$model
+model_header <- function(booster, model = booster$model) {
   # An R objective's model predicts its margins, as squared error's does.
   name <- if (model$objective == "custom") "reg:squarederror" else model$objective
   outputs <- length(model$base_score)
@@ -73,7 +77,6 @@ model_header <- function(booster) {
     value <- if (field == "num_class") classes else as.character(recorded_param(booster$params, field, name))
     objective[[facts$block]] <- `names<-`(list(value), field)
   }
-  # xgboost 1.7 silently misreads a list of scores, so one that all outputs share is written alone.
   scores <- sprintf("%.8E", model$base_score)
   list(
     learner_model_param = list(
@@ -88,27 +91,33 @@ model_header <- function(booster) {
 #' @noRd
 model_document <- function(model) {
   booster <- check_booster(model)
+  extras <- file_extras(model)
+  served <- served_model(booster$model, extras$served)
   nodes <- booster$model$nodes
   count <- length(nodes$tree_size)
   parallel <- as.integer(booster$model$parallel)
   outputs <- length(booster$model$base_score)
+  attributes <- lapply(xgb.attributes(booster), as.character)
   ours <- list(
     format = file_format, class = class(booster), objective = booster$model$objective, schema = booster$schema,
     label_levels = booster$label_levels, params = without_params(booster$params, "nthread"),
-    fit = file_extras(model)$fit,
+    fit = extras$fit, change = served$change,
+    own_attributes = sapply(names(extras$attributes), function(name) attributes[[name]], simplify = FALSE),
     exact_nodes = fine_nodes(nodes) + 1L
   )
   ours$exact_thresholds <- nodes$threshold[ours$exact_nodes]
-  attributes <- c(xgb.attributes(booster), costboost = json_text(to_plain(ours)))
+  attributes[c(names(extras$attributes), "costboost")] <- c(extras$attributes, json_text(to_plain(ours)))
   trees <- list(
     gbtree_model_param = list(num_parallel_tree = sprintf("%d", parallel), num_trees = sprintf("%d", count)),
     iteration_indptr = as.list(0:booster$niter * (outputs * parallel)),
     tree_info = as.list((seq_len(count) - 1L) %/% parallel %% outputs),
-    trees = `class<-`(booster$model, "costboost_trees")
+    trees = `class<-`(served$model, "costboost_trees")
   )
   learner <- list(
     attributes = attributes, feature_names = as.list(booster$feature_names),
     feature_types = as.list(getinfo(booster, "feature_type")), gradient_booster = list(model = trees, name = "gbtree")
   )
-  list(learner = c(learner, model_header(booster)), version = as.list(xgboost_version))
+  header <- model_header(booster, served$model)
+  if (!served$serves) header$objective$name <- unserved_objective
+  list(learner = c(learner, header), version = as.list(xgboost_version))
 }

@@ -62,12 +62,12 @@ BEGIN_RCPP
 END_RCPP
 }
 // integer64_values
-Rcpp::NumericVector integer64_values(const Rcpp::NumericVector& stored);
-RcppExport SEXP _costboost_integer64_values(SEXP storedSEXP) {
+Rcpp::NumericVector integer64_values(SEXP integers);
+RcppExport SEXP _costboost_integer64_values(SEXP integersSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type stored(storedSEXP);
-    rcpp_result_gen = Rcpp::wrap(integer64_values(stored));
+    Rcpp::traits::input_parameter< SEXP >::type integers(integersSEXP);
+    rcpp_result_gen = Rcpp::wrap(integer64_values(integers));
     return rcpp_result_gen;
 END_RCPP
 }

@@ -1,0 +1,66 @@
+# The trees of a file may differ from the booster's, in two ways that loading undoes. A fit's correction of its
+# margins is multiplied into the leaves. And a file has one base score, since xgboost 3.0 and earlier silently
+# misread a list of them, so what each output lacks is added to its first tree.
+
+#' The margins of a model before its first tree
+#' @param model List, as in a booster.
+#' @noRd
+start_margins <- function(model) {
+  model[c("nodes", "nfeatures")] <- list(lapply(model$nodes, `[`, 0L), 1L)
+  as.vector(predict.costboost_booster(new_booster(model, list(kinds = "number"), list()), 0, outputmargin = TRUE))
+}
+
+#' Functions that take the values of nodes from the booster's trees `to_file`, and back `from_file`
+#' @param model List, as in a booster, with the file's base score.
+#' @param change List of the `slope` and `offset` of the margins, and the booster's `base_score`.
+#' @noRd
+value_maps <- function(model, change) {
+  own_start <- start_margins(replace(model, "base_score", list(change$base_score)))
+  by_output <- change$slope * own_start + change$offset - start_margins(model)
+  by_tree <- numeric(length(model$nodes$tree_size))
+  by_tree[(seq_along(by_output) - 1L) * model$parallel + 1L] <- by_output
+  shift <- rep(by_tree, model$nodes$tree_size)
+  list(
+    to_file = function(values) single_precision(change$slope * values + shift),
+    from_file = function(values) single_precision((values - shift) / change$slope)
+  )
+}
+
+#' The model that xgboost is to see
+#' @param model List, as in a booster.
+#' @param served As in `file_extras()`.
+#' @return List of the `model`, the `change` that `unserved_model()` needs, and whether it `serves`.
+#' @noRd
+served_model <- function(model, served) {
+  scores <- model$base_score
+  same <- is.null(served) || (served$slope == 1 && all(served$offset == 0) && all(scores == scores[1L]))
+  if (same || length(model$nodes$tree_size) == 0L) {
+    return(list(model = model, serves = same && !is.null(served)))
+  }
+  change <- list(slope = served$slope, offset = rep_len(served$offset, length(scores)), base_score = scores)
+  model$base_score[] <- scores[1L]
+  maps <- value_maps(model, change)
+  values <- model$nodes$value
+  model$nodes$value <- maps$to_file(values)
+  # Rounding loses the last bits of some values, which are therefore kept as well.
+  back <- maps$from_file(model$nodes$value)
+  change$nodes <- which(is.na(back) | back != values)
+  change$values <- values[change$nodes]
+  list(model = model, change = change, serves = TRUE)
+}
+
+#' The booster's model again; trees that xgboost has since added or rearranged keep their effect
+#' @param model List, as in a booster: the file's.
+#' @param change List from `served_model()`, not yet checked.
+#' @noRd
+unserved_model <- function(model, change) {
+  outputs <- length(model$base_score)
+  stopifnot("its change of margins does not fit" = is_record(change) && is_number(change[["slope"]]) &&
+    all(lengths(change[c("offset", "base_score")]) == outputs) && length(model$nodes$tree_size) > 0L)
+  maps <- value_maps(model, change)
+  values <- maps$from_file(model$nodes$value)
+  present <- change$nodes <= length(values)
+  exact <- replace(values, change$nodes[present], change$values[present])
+  model$nodes$value <- ifelse(maps$to_file(exact) == model$nodes$value, exact, values)
+  replace(model, "base_score", list(change$base_score))
+}
