@@ -8,6 +8,17 @@ fail <- function(message, env = parent.frame()) {
   cli::cli_abort(message, class = "costboost_error", call = entry_call(), .envir = env)
 }
 
+#' Bullets for `fail()` that list its caller's `faults`, so that one run shows all that must be mended
+#' @param faults Character vector of sentences without their full stops, under this name in the caller.
+#' @noRd
+each_fault <- function(faults) {
+  shown <- sprintf("{faults[%d]}.", seq_len(min(length(faults), 50L)))
+  if (length(faults) <= 1L) {
+    return(shown)
+  }
+  c("{length(faults)} columns cannot be used as they are.", stats::setNames(shown, rep("x", length(shown))))
+}
+
 #' The call by which the user entered the package
 #' @noRd
 entry_call <- function() {
@@ -114,7 +125,7 @@ check_choice <- function(x, arg, choices, lacking = character()) {
   }
   fail(c(
     "{.arg {arg}} must be one of {toString(dQuote(choices, FALSE))}, not {describe(x)}.",
-    i = if (rlang::is_string(x)) "Did you mean {.val {nearest(x, choices)}}?"
+    i = if (rlang::is_string(x) && !is.null(nearest(x, choices))) "Did you mean {.val {nearest(x, choices)}}?"
   ))
 }
 
@@ -196,14 +207,20 @@ fail_unknown <- function(name, known, what) {
   if (!nzchar(name)) {
     fail("Every extra {what} needs a name.")
   }
-  fail(c("Unknown {what} {.arg {name}}.", i = "Did you mean {.arg {nearest(name, known)}}?"))
+  meant <- nearest(name, known)
+  fail(c("Unknown {what} {.arg {name}}.", i = if (!is.null(meant)) "Did you mean {.arg {meant}}?"))
 }
 
-#' The most similar of some names
+#' The name that was meant, if `name` is a slip of spelling; else `NULL`, since a like name may mean something else
 #' @inheritParams fail_unknown
 #' @noRd
 nearest <- function(name, known) {
   known <- setdiff(known, "...")
-  distance <- utils::adist(name, known, ignore.case = TRUE)
-  known[which.min(distance / pmax(nchar(known), nchar(name)))]
+  distance <- utils::adist(name, known, ignore.case = TRUE)[1L, ]
+  # Swapping two letters is one slip, but counts as two edits.
+  letters_of <- function(text) sort(strsplit(tolower(text), "")[[1L]])
+  swapped <- distance == 2L & vapply(known, function(one) identical(letters_of(one), letters_of(name)), NA)
+  shortened <- distance == nchar(known) - nchar(name) & substr(known, 1L, 5L) == substr(name, 1L, 5L)
+  slips <- which(distance <= 1L + (nchar(name) >= 8L) | swapped | shortened)
+  if (length(slips) > 0L) known[slips[which.min(distance[slips])]]
 }
