@@ -102,22 +102,18 @@ frame_features <- function(data, arg, keep) {
   if (!is.null(keep) && !is.null(names(columns))) columns <- columns[respell(names(columns), keep) %in% keep]
   check_limit(length(columns), most_columns, sprintf("`%s`", arg), "columns")
   rows <- nrow(data)
-  values <- vector("list", length(columns))
-  kinds <- character(length(columns))
-  for (j in seq_along(columns)) {
-    column <- columns[[j]]
-    if (!holds_cells(column, rows)) {
-      fail(c(
-        "Column {.val {names(columns)[j] %||% j}} of {.arg {arg}} is {describe(column)}.",
-        i = "A column must hold one number, logical, date, time, factor level or string in each row."
-      ))
-    }
-    was_text <- is.character(column)
-    if (was_text) column <- read_text(column)
-    kinds[j] <- if (is.object(column)) column_kind(column, was_text) else "number"
-    values[[j]] <- if (is.object(column)) column_values(column) else column
+  unusable <- which(!vapply(columns, holds_cells, NA, rows))
+  if (length(unusable) > 0L) {
+    faults <- vapply(unusable, function(j) {
+      sprintf("%s of `%s` is %s", column_subject(names(columns)[j] %||% j), arg, describe(columns[[j]]))
+    }, "")
+    fail(c(
+      each_fault(faults),
+      i = "A column must hold one number, logical, date, time, factor level or string in each row."
+    ))
   }
-  list(values = values, rows = rows, names = names(columns), kinds = kinds)
+  kinds <- vapply(columns, column_kind, "", USE.NAMES = FALSE)
+  list(values = unname(lapply(columns, column_values)), rows = rows, names = names(columns), kinds = kinds)
 }
 
 #' Whether a column of a data frame has one usable value in each row
@@ -129,13 +125,16 @@ holds_cells <- function(column, rows) {
   usable && length(column) == rows
 }
 
-#' What a column with a class holds
+#' What a column holds, by its class alone. Only training looks into text; see `feature_schema()`.
 #' @param column Vector.
-#' @param was_text Flag: did it come as strings?
 #' @noRd
-column_kind <- function(column, was_text) {
-  if (is.factor(column)) {
-    if (was_text) "text" else "factor"
+column_kind <- function(column) {
+  if (is.character(column)) {
+    "text"
+  } else if (!is.object(column)) {
+    "number"
+  } else if (is.factor(column)) {
+    "factor"
   } else if (inherits(column, "Date")) {
     "date"
   } else if (inherits(column, "POSIXt")) {
@@ -145,11 +144,15 @@ column_kind <- function(column, was_text) {
   }
 }
 
-#' A column with a class as the engine reads it: numbers or a factor
+#' A column as the engine reads it: numbers or a factor
 #' @inheritParams column_kind
 #' @noRd
 column_values <- function(column) {
-  if (inherits(column, "integer64")) {
+  if (is.character(column)) {
+    if (inherits(column, "AsIs")) I(text_as_factor(column)) else text_as_factor(column)
+  } else if (!is.object(column)) {
+    column
+  } else if (inherits(column, "integer64")) {
     integer64_values(column)
   } else if (inherits(column, "difftime")) {
     as.double(column, units = "secs")

@@ -1,5 +1,47 @@
-#' Labels as numbers, with the levels that they stand for
-#' @param label Numeric, logical or character vector, factor, or `NULL`.
+#' Any label as a factor of its classes: the one place where labels are encoded
+#'
+#' A factor keeps its order. Strings are sorted regardless of case, and by value if they are numbers. Numbers and
+#' logical values get the levels that they print as.
+#' @param label Numeric, logical or character vector, or factor.
+#' @param rows Whole number: how many values there must be.
+#' @param arg String: the argument that it came in.
+#' @noRd
+as_classes <- function(label, rows, arg = "label") {
+  label <- per_row(label, rows, arg)
+  if (!is.atomic(label)) fail("{.arg {arg}} must be a vector of outcomes, not {describe(label)}.")
+  classes <- if (is.character(label) || is.factor(label)) named_classes(label, arg) else numbered_classes(label)
+  if (anyNA(classes)) check_rows(is.na(classes), classes, sprintf("`%s`", arg), "missing")
+  classes
+}
+
+#' @inheritParams as_classes
+#' @noRd
+named_classes <- function(label, arg) {
+  was_text <- is.character(label)
+  classes <- if (was_text) text_as_factor(label) else label
+  tidy <- tidy_text(levels(classes))
+  levels <- setdiff(tidy, NA)
+  if (was_text) {
+    # In xgboost's functions the order says which class is 1, so "no" must come before "Yes", and "2" before "10".
+    numbers <- suppressWarnings(as.numeric(levels))
+    levels <- levels[order(if (anyNA(numbers)) tolower(levels) else numbers, method = "radix")]
+  }
+  classes <- structure(match(tidy, levels)[classes], levels = levels, class = "factor")
+  fault <- if (!inherits(label, "AsIs")) category_fault(classes, codes = TRUE)
+  if (!is.null(fault)) report_categories(sprintf("`%s` %s", arg, fault), was_text)
+  classes
+}
+
+#' @inheritParams as_classes
+#' @noRd
+numbered_classes <- function(label) {
+  values <- sort(unique(as.vector(label)))
+  if (all(values %in% 0:1)) values <- if (is.logical(label)) c(FALSE, TRUE) else 0:1
+  structure(match(label, values), levels = as.character(values), class = "factor")
+}
+
+#' A DMatrix's labels as numbers, with the levels that they stand for
+#' @param label As in `as_classes()`, or `NULL`.
 #' @param rows Whole number: how many there must be.
 #' @noRd
 as_label <- function(label, rows) {
@@ -7,7 +49,7 @@ as_label <- function(label, rows) {
     return(list(label = NULL, label_levels = NULL))
   }
   label <- per_row(label, rows, "label")
-  if (is.character(label) || is.factor(label)) label <- as_classes(label, "label")
+  if (is.character(label) || is.factor(label)) label <- as_classes(label, rows)
   codes <- if (is.factor(label)) as.integer(label) - 1L else label
   list(label = as_numbers(codes, "label"), label_levels = levels(label))
 }

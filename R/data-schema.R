@@ -2,19 +2,26 @@
 # A `foreign` model is one of xgboost's: it knows no levels, and reads an absent sparse entry as missing.
 
 #' What a model must remember about its training features
+#'
+#' This is the one place where a kind is inferred from the look of the values.
 #' @param features List from `as_features()`.
 #' @noRd
 feature_schema <- function(features) {
-  levels <- vector("list", length(features$kinds))
-  for (j in which(is_categorical(features$kinds))) {
+  kinds <- features$kinds
+  levels <- vector("list", length(kinds))
+  faults <- rep(NA_character_, length(kinds))
+  for (j in which(is_categorical(kinds))) {
     column <- features$values[[features$positions[j]]]
+    if (kinds[j] == "text" && !inherits(column, "AsIs")) kinds[j] <- text_kind(levels(column))
+    if (!is_categorical(kinds[j])) next
     subject <- column_subject(features$names[j] %||% j)
-    if (features$kinds[j] == "text") check_categories(column, subject, TRUE)
-    check_limit(nlevels(column), most_levels, subject, "levels")
-    if (features$kinds[j] == "factor") check_categories(column, subject, FALSE)
+    fault <- if (kinds[j] != "code") category_fault(column, codes = kinds[j] == "factor")
+    if (!is.null(fault)) faults[j] <- paste(subject, fault)
+    if (is.null(fault) || kinds[j] != "text") check_limit(nlevels(column), most_levels, subject, "levels")
     levels[[j]] <- levels(column)
   }
-  list(names = features$names, kinds = features$kinds, levels = levels, missing = features$missing)
+  report_categories(faults[!is.na(faults)], kinds[!is.na(faults)] == "text")
+  list(names = features$names, kinds = kinds, levels = levels, missing = features$missing)
 }
 
 #' What messages call a column
@@ -49,9 +56,19 @@ align_features <- function(features, schema, arg) {
   features["names"] <- list(schema$names)
   if (is.na(features$missing)) features$missing <- schema$missing %||% NA_real_
   if (isTRUE(schema$foreign)) features$absent_is_missing <- TRUE
+  faults <- hints <- character()
   for (j in which(features$kinds != schema$kinds | is_categorical(schema$kinds))) {
-    features <- align_column(features, schema, j, arg)
+    column <- if (is.list(features$values)) features$values[[features$positions[j]]]
+    aligned <- align_column(column, features$kinds[j], schema, j, arg)
+    if (is.character(aligned)) {
+      faults <- c(faults, aligned[1L])
+      hints <- union(hints, aligned[-1L])
+    } else if (!is.null(aligned)) {
+      features$values[[features$positions[j]]] <- aligned
+      if (!is.factor(aligned)) features$kinds[j] <- schema$kinds[j]
+    }
   }
+  if (length(faults) > 0L) fail(c(each_fault(faults), stats::setNames(hints, rep("i", length(hints)))))
   features
 }
 
@@ -70,28 +87,51 @@ with_zero_columns <- function(features, columns) {
   replace(features, c("values", "positions", "kinds"), list(values, seq_len(columns), rep("number", columns)))
 }
 
+#' A column as the model's kind; or, as strings, why it cannot be that and perhaps a hint
+#' @param column Vector, or `NULL` in a matrix.
+#' @param kind String: what it holds.
 #' @inheritParams align_features
 #' @param j Whole number: the model's column.
 #' @noRd
-align_column <- function(features, schema, j, arg) {
+align_column <- function(column, kind, schema, j, arg) {
   name <- schema$names[j] %||% j
-  position <- features$positions[j]
-  column <- if (is.list(features$values)) features$values[[position]]
-  if (schema$kinds[j] == "code" || (isTRUE(schema$foreign) && !is_categorical(features$kinds[j]))) {
+  wanted <- schema$kinds[j]
+  if (wanted == "code" || (isTRUE(schema$foreign) && !is_categorical(kind))) {
     # No names of levels or kinds of numbers are known, so they count as they are.
-    if (features$kinds[j] == "text") {
-      fail("Column {.val {name}} of {.arg {arg}} holds text, but the model knows its categories by number only.")
+    if (kind != "text") {
+      return(column)
     }
-  } else if (is_categorical(schema$kinds[j]) && is_categorical(features$kinds[j])) {
-    features$values[[position]] <- recode_levels(column, schema$levels[[j]], name, arg)
-  } else if (schema$kinds[j] == "date" && features$kinds[j] == "time" && is_whole_days(column)) {
-    # A spreadsheet's dates are read as times.
-    features$values[[position]] <- as.Date(as.POSIXlt(column))
-  } else if (is.null(column) || !all(is.na(column))) {
-    # A column of nothing but NA is read as logical whatever it was meant to hold.
-    fail_changed(column, name, arg, features$kinds[j], schema$kinds[j])
+    sprintf("%s of `%s` holds text, but the model knows its categories by number only", column_subject(name), arg)
+  } else if (is_categorical(wanted) && is_categorical(kind)) {
+    recode_levels(column, schema$levels[[j]], name, arg)
+  } else {
+    convert_column(column, kind, wanted, name, arg)
   }
-  features
+}
+
+#' A column as another kind, where each value says by itself what it is; else strings as from `align_column()`
+#' @inheritParams align_column
+#' @param wanted String: the kind in training.
+#' @param name String: the column's name.
+#' @noRd
+convert_column <- function(column, kind, wanted, name, arg) {
+  odd <- if (is.factor(column)) enc2utf8(levels(column)[tabulate(column, nlevels(column)) > 0L])
+  if (kind == "text" && !is_categorical(wanted)) {
+    parsed <- parse_times(levels(column), wanted)
+    odd <- intersect(odd, levels(column)[is.na(parsed)])
+    if (length(odd) == 0L) {
+      return(parsed[column])
+    }
+  }
+  if (wanted == "date" && kind == "time" && is_whole_days(column)) {
+    # A spreadsheet's dates are read as times.
+    as.Date(as.POSIXlt(column))
+  } else if (!is.null(column) && all(is.na(column))) {
+    # A column of nothing but NA is read as logical whatever it was meant to hold.
+    rep(NA_real_, length(column))
+  } else {
+    describe_change(column, kind, wanted, odd, sprintf("%s of `%s`", column_subject(name), arg))
+  }
 }
 
 #' Whether times are all midnights in their own zone
@@ -102,25 +142,25 @@ is_whole_days <- function(times) {
   !any(parts$hour + parts$min + parts$sec > 0, na.rm = TRUE)
 }
 
-#' Stop at a column whose kind has changed
-#' @param column Vector, or `NULL` in a matrix.
-#' @inheritParams recode_levels
-#' @param now,before Strings: the kinds.
+#' How a column's kind has changed, and perhaps a hint
+#' @inheritParams convert_column
+#' @param odd Character vector of the values at fault.
+#' @param subject String that starts the sentence.
 #' @noRd
-fail_changed <- function(column, name, arg, now, before) {
+describe_change <- function(column, kind, wanted, odd, subject) {
   held <- c(
     number = "numbers", date = "dates", time = "times", factor = "categories", code = "categories", text = "text"
   )
-  if (is.logical(column)) held[["number"]] <- "logical values"
-  fail(c(
-    "Column {.val {name}} of {.arg {arg}} holds {held[[now]]}, but held {held[[before]]} in training.",
-    x = if (is.factor(column)) "It has values such as {some_of(least_numeric(enc2utf8(levels(column))))}.",
-    i = if (is.null(column)) {
+  now <- if (is.logical(column)) "logical values" else held[[kind]]
+  examples <- if (length(odd) > 0L) paste(". It has values such as", some_of(unreadable(odd))) else ""
+  c(
+    sprintf("%s holds %s, but held %s in training%s", subject, now, held[[wanted]], examples),
+    if (is.null(column)) {
       "Pass a data frame, since a matrix holds only numbers."
-    } else if (now == "number" && is_categorical(before)) {
+    } else if (!is_categorical(kind) && is_categorical(wanted)) {
       "Read it as text: readers take codes such as 01 for numbers, and F and T for logical values."
     }
-  ))
+  )
 }
 
 #' A factor in a model's levels; others become missing, with a warning

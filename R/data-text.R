@@ -25,39 +25,42 @@ text_as_factor <- function(text) {
   structure(match(tidy, levels)[match(text, distinct)], levels = levels, class = "factor")
 }
 
-#' Text as dates or times if it is all in the spelling that cannot be misread, and else as a factor
-#'
-#' Some readers parse such a column and others leave it as text.
-#' @inheritParams tidy_text
+# The spellings of dates and times that cannot be misread, for strptime().
+time_formats <- local({
+  days <- c("%Y-%m-%d", "%Y/%m/%d")
+  clocks <- c("%H:%M:%OS", "%H:%M")
+  parts <- expand.grid(c(" ", "T"), clocks, c("", "Z", " UTC", " %z"), days)
+  list(date = days, time = c(do.call(paste0, parts[c(4L, 1:3)]), days), number = clocks)
+})
+
+#' Text as days or seconds since 1970, or as seconds since midnight; `NA` where it is not spelt as that kind is
+#' @param text Character vector from `tidy_text()`.
+#' @param kind String: "date", "time", or "number" for a time of day.
 #' @noRd
-read_text <- function(text) {
-  column <- text_as_factor(text)
-  if (inherits(text, "AsIs")) {
-    return(I(column))
+parse_times <- function(text, kind) {
+  seconds <- rep(NA_real_, length(text))
+  # %Y would take the 01 of 01/02/24 for a year.
+  open <- grep(if (kind == "number") "^\\d\\d?:\\d\\d[ -~]{0,20}$" else "^\\d{4}[ -~]{6,40}$", text, perl = TRUE)
+  if (kind == "time") {
+    # %z takes +0100, but not +01:00 or +01.
+    text[open] <- sub("(:[0-9.]+ ?[-+][0-9]{2})$", "\\100", sub("([-+][0-9]{2}):([0-9]{2})$", "\\1\\2", text[open]))
   }
-  parsed <- if (grepl("^[0-9]", levels(column)[1L])) iso_values(levels(column))
-  if (is.null(parsed) || anyNA(parsed)) column else parsed[column]
+  for (format in time_formats[[kind]]) {
+    # strptime() ignores whatever follows its format, so both end in a mark.
+    seconds[open] <- as.POSIXct(strptime(sprintf("%s|", text[open]), paste0(format, "|"), "UTC"))
+    open <- open[is.na(seconds[open])]
+  }
+  switch(kind, date = seconds / 86400, time = seconds, number = seconds %% 86400)
 }
 
-#' Dates, times in UTC unless they have an offset, or seconds since midnight; `NULL` for other text
-#' @inheritParams tidy_text
+#' What some text holds: the kind of `parse_times()` that all of it is spelt as, or "text"
+#'
+#' Some readers parse such a column and others leave it as text.
+#' @inheritParams parse_times
 #' @noRd
-iso_values <- function(text) {
-  day <- "\\d{4}[-/]\\d\\d[-/]\\d\\d"
-  clock <- "\\d\\d?:\\d\\d(:\\d\\d(\\.\\d+)?)?"
-  all_are <- function(...) all(grepl(paste0("^", ..., "$"), text, perl = TRUE))
-  if (all_are(day)) {
-    as.Date(chartr("/", "-", text), "%Y-%m-%d")
-  } else if (all_are(clock)) {
-    as.double(iso_values(paste("1970-01-01", text)))
-  } else if (all_are(day, "([ T]", clock, " ?(Z|UTC|[-+]\\d\\d(:?\\d\\d)?)?)?")) {
-    part <- function(pattern) sub(paste0("^.{10}.*?(", pattern, ").*|.*"), "\\1", text, perl = TRUE)
-    # strptime() stops at the end of its format, so surplus zeros stand in for absent parts.
-    time <- sub("^:", "0:", paste0(part(clock), ":00:00"))
-    offset <- substr(paste0(sub("^$", "+", sub(":", "", part("[-+][\\d:]+"))), "0000"), 1L, 5L)
-    stamp <- paste(chartr("/", "-", substr(text, 1L, 10L)), offset, time)
-    as.POSIXct(stamp, "UTC", format = "%Y-%m-%d %z %H:%M:%OS")
-  }
+text_kind <- function(text) {
+  reads_as <- function(kind) !is.na(parse_times(text[1L], kind)) && !anyNA(parse_times(text, kind))
+  Find(reads_as, names(time_formats), nomatch = "text")
 }
 
 # What text looks like when it is not meant as a category.
@@ -72,37 +75,26 @@ text_patterns <- local({
   )
 })
 
-#' Object to categories that are unlikely to be meant as such, unless they are marked by `I()`
-#'
-#' Text is refused. A factor draws a warning, since a reader may have made it but so may the user.
+#' Why some categories are unlikely to be meant as such; `NULL` if they are likely, or are marked by `I()`
 #' @param column Factor.
-#' @param subject String that starts the message.
-#' @param was_text Flag: did it come as strings?
 #' @param codes Flag: may a few numbers, or any whole numbers, stand for categories?
 #' @noRd
-check_categories <- function(column, subject, was_text, codes = !was_text) {
-  fault <- if (!inherits(column, "AsIs")) category_fault(column, codes)
-  if (!is.null(fault)) {
-    message <- c("{subject} {fault}.", i = "Convert or drop it, or wrap it in {.fn I} to keep these categories.")
-    if (was_text) fail(message) else cli::cli_warn(message, class = "costboost_doubtful_levels")
-  }
-}
-
-#' What is wrong with some categories, or `NULL`
-#' @inheritParams check_categories
-#' @noRd
 category_fault <- function(column, codes) {
-  many <- 20L
+  if (inherits(column, "AsIs")) {
+    return(NULL)
+  }
   counts <- tabulate(column, nlevels(column))
   levels <- setdiff(tidy_text(levels(column)[counts > 0L]), NA)
   probe <- levels[seq(1, length(levels), length.out = min(length(levels), 1000L))]
   share <- function(pattern) sum(grepl(paste0("(*UTF)", pattern), probe, perl = TRUE)) / max(1L, length(probe))
   resembles <- names(which(vapply(text_patterns, share, 0) > 0.5))
-  if (codes && (length(levels) < many || all(grepl("^-?[0-9]+$", levels)))) resembles <- setdiff(resembles, "numbers")
-  if (length(resembles) > 0L) {
-    return(sprintf("holds %s as text, such as %s", resembles[1L], some_of(least_numeric(levels))))
+  if (codes && (length(levels) < many_levels || all(grepl("^-?[0-9]+$", levels)))) {
+    resembles <- setdiff(resembles, "numbers")
   }
-  if (length(levels) >= many && length(levels) > 0.95 * sum(counts) && 2 * sum(counts) > length(column)) {
+  if (length(resembles) > 0L) {
+    return(sprintf("holds %s as text, such as %s", resembles[1L], some_of(unreadable(levels))))
+  }
+  if (length(levels) >= many_levels && length(levels) > 0.95 * sum(counts) && 2 * sum(counts) > length(column)) {
     return("has a different string in nearly every row, like an id")
   }
   folded <- fold_text(levels)
@@ -110,37 +102,33 @@ category_fault <- function(column, codes) {
   if (twin > 0L) sprintf("has values that differ only in case or spaces: %s", some_of(levels[folded == folded[twin]]))
 }
 
+many_levels <- 20L
+
+#' Object to doubtful categories, all at once
+#'
+#' Text is refused. A factor draws a warning, since a reader may have made it but so may the user.
+#' @param faults Character vector of sentences without their full stops.
+#' @param was_text Logical vector: did each column come as strings?
+#' @noRd
+report_categories <- function(faults, was_text) {
+  advice <- "Convert or drop {if (length(faults) > 1L) 'each' else 'it'}, or wrap it in {.fn I} to keep it as it is."
+  message <- c(each_fault(faults), i = advice)
+  if (any(was_text)) fail(message)
+  if (length(faults) > 0L) cli::cli_warn(message, class = "costboost_doubtful_levels")
+}
+
 #' Strings without their case and spaces
 #' @inheritParams tidy_text
 #' @noRd
 fold_text <- function(text) tolower(gsub("(*UTF)[\\h\\v]", "", enc2utf8(text), perl = TRUE))
 
-#' The strings that R cannot read as numbers, or all if there are none
+#' The strings that are neither numbers nor dates or times, or all if there are none
 #' @inheritParams tidy_text
 #' @noRd
-least_numeric <- function(text) {
-  unreadable <- text[is.na(suppressWarnings(as.numeric(text)))]
-  if (length(unreadable) > 0L) unreadable else text
-}
-
-#' A label's strings or levels as a factor of tidy classes
-#' @param label Character vector or factor.
-#' @param arg String: the argument that it came in.
-#' @noRd
-as_classes <- function(label, arg) {
-  was_text <- is.character(label)
-  classes <- if (was_text) text_as_factor(label) else label
-  tidy <- tidy_text(levels(classes))
-  levels <- setdiff(tidy, NA)
-  if (was_text) {
-    # The order says which class is positive, so "no" must come before "Yes", and "2" before "10".
-    numbers <- suppressWarnings(as.numeric(levels))
-    levels <- levels[order(if (anyNA(numbers)) tolower(levels) else numbers, method = "radix")]
-  }
-  classes <- structure(match(tidy, levels)[classes], levels = levels, class = "factor")
-  if (inherits(label, "AsIs")) classes <- I(classes)
-  check_categories(classes, sprintf("`%s`", arg), was_text, codes = TRUE)
-  classes
+unreadable <- function(text) {
+  odd <- text[is.na(suppressWarnings(as.numeric(text)))]
+  odd <- odd[is.na(parse_times(odd, "time")) & is.na(parse_times(odd, "number"))]
+  if (length(odd) > 0L) odd else text
 }
 
 #' Column names, with those that `read.csv()` would change, or has changed, spelt as they are wanted

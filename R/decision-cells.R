@@ -93,7 +93,7 @@ evaluate_formula <- function(formula, data, subject, arg) {
 compute <- function(code, subject, columns) {
   withCallingHandlers(code, error = function(error) {
     text <- Filter(function(column) is.character(column) || is.factor(column), columns)
-    examples <- if (length(text) > 0L) least_numeric(levels(text_as_factor(as.character(text[[1L]]))))
+    examples <- if (length(text) > 0L) unreadable(levels(text_as_factor(as.character(text[[1L]]))))
     fail(c(
       "{subject} cannot be computed: {conditionMessage(error)}",
       i = if (length(text) > 0L) "Column {.val {names(text)[1L]}} holds text, such as {some_of(examples)}."
@@ -175,7 +175,7 @@ freeze_formula <- function(formula, columns) {
 #' @noRd
 as_outcomes <- function(label, rows, arg = "label") {
   label <- per_row(label, rows, arg)
-  if (is.character(label) || is.factor(label)) label <- as_classes(label, arg)
+  if (is.character(label) || is.factor(label)) label <- as_classes(label, rows, arg)
   if (!is.atomic(label)) fail("{.arg {arg}} must be a vector of outcomes, not {describe(label)}.")
   check_rows(is.na(label), label, sprintf("`%s`", arg), "missing")
   if (is.factor(label)) {

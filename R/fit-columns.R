@@ -148,7 +148,7 @@ side_values <- function(spec, side, rows, arg) {
     spec <- evaluate_formula(spec, side, sprintf("`%s`", arg), "data")
   }
   values <- per_row(spec, rows, arg)
-  if (is.character(values) || (is.factor(values) && !is.ordered(values))) values <- read_text(as.character(values))
+  if (is.character(values) || (is.factor(values) && !is.ordered(values))) values <- text_as_factor(as.character(values))
   check_rows(is.na(values), values, sprintf("`%s`", arg), "missing")
   values
 }
@@ -174,6 +174,9 @@ as_times <- function(spec, side, rows) {
   values <- side_values(spec, side, rows, "time")
   if (!is.factor(values) || is.ordered(values)) {
     return(xtfrm(values))
+  }
+  if (text_kind(levels(values)) != "text") {
+    return(parse_times(levels(values), text_kind(levels(values)))[values])
   }
   # Months sort by time when they start with the year.
   if (!all(grepl("^[0-9]{4}-[0-9]{2}$", levels(values)))) {

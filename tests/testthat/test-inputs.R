@@ -54,12 +54,46 @@ test_that("a factor's blank and padded levels count as they do in text", {
 })
 
 test_that("times in text count by value", {
-  seconds <- function(...) feature_matrix(as_features(data.frame(at = c(...)), "x"))[, 1]
+  seconds <- function(...) {
+    features <- as_features(data.frame(at = c(...)), "x")
+    align_features(features, feature_schema(features), "x")$values[[1]]
+  }
   expect_identical(seconds("9:30", "10:00:01.5", ""), c(34200, 36001.5, NA))
   expect_identical(
     seconds("1970-01-02", "1970/01/02 00:01", "1970-01-02T00:00:01Z", "1970-01-02 01:00:00 UTC", "1970-01-02T00:00-01"),
     86400 + c(0, 60, 1, 3600, 3600)
   )
+})
+
+test_that("a column's kind is settled in training, whatever a later batch looks like", {
+  for (odd in list(c("morning", "night", "12:00"), c("never", "soon", "2024-01-31"))) {
+    shifts <- with_column(shift = odd[1 + y + (x$orders > 2)])
+    row <- match(odd[3], shifts$shift)
+    for (score in scorers(shifts, y)[-(3:4)]) expect_identical(score(shifts[row, ]), score(shifts)[row])
+  }
+  stamps <- data.frame(at = c("2024-01-01 10:00", "2024-01-03")[y + 1])
+  booster <- boost(stamps, y)
+  expect_identical(predict(booster, data.frame(at = "2024-01-03")), max(predict(booster, stamps)))
+  pred <- function(x) xgb.cv(c(logistic, seed = 1), x, 3, 3, TRUE, label = y, verbose = FALSE)$pred
+  expect_identical(pred(twins$text_dates), pred(x))
+})
+
+test_that("one error lists every bad column, with the values at fault", {
+  raw <- with_column(
+    spend = replace(as.character(x$spend), 50, "n/a"), joined = replace(format(x$joined), 140, "0000-00-00"),
+    town = replace(x$town, 50, "ROME")
+  )
+  pattern <- "\"spend\".*such as \"n/a\"\\..*\"joined\".*such as \"0000-00-00\"\\."
+  for (train in trainers) expect_refusal(train(raw, y), paste0("3 columns.*", pattern))
+  raw$town <- x$town
+  for (score in scorers(x, y)) expect_refusal(score(raw), paste0("2 columns.*", pattern))
+})
+
+test_that("a hint is given for a slip of spelling only", {
+  known <- c("class_weights", "tree_method", "base_rate", "max_depth", "nfold", "eta")
+  slips <- c(max_dpeth = "max_depth", nfolds = "nfold", Eta = "eta", baserate = "base_rate", eat = "eta")
+  for (typed in names(slips)) expect_identical(nearest(typed, known), slips[[typed]])
+  for (typed in c("weights", "treatment", "budget", "rate")) expect_null(nearest(typed, known))
 })
 
 test_that("names that read.csv() changes are still found, unless two become one", {
