@@ -43,8 +43,8 @@ cv_threshold <- function(params = list(), data, payoff, nrounds = 250, nfold = 5
   given <- override_params(list(objective = "binary:logistic"), without_params(given, "eval_metric"))
   task <- new_task(given, data, NULL, NULL)
   task$metrics <- list(profit_spec(check_payoff(payoff), grid, payoff_data, "payoff_data"))
-  schedule <- new_schedule(task, nrounds, early_stopping_rounds %||% nrounds, NULL, verbose, 1L)
-  schedule[c("verbose", "stop_on")] <- list(FALSE, seq_along(grid))
+  controls <- new_controls(early_stopping_rounds %||% nrounds, verbose = verbose, print_every = NULL)
+  schedule <- settle_schedule(task, nrounds, controls)
   if (is.null(folds) && !is.null(data$label)) {
     check_rarest(data$label, data$label_levels, check_count(nfold, "nfold", min = 2))
   }
@@ -54,24 +54,25 @@ cv_threshold <- function(params = list(), data, payoff, nrounds = 250, nfold = 5
     plan
   })
 
-  crew <- hire_crew(task)
-  run <- start_folds(task, data, plans, crew)
-  on.exit(end_run(run), add = TRUE)
-  cells <- run$metrics[[1L]]$cells[[1L]]
+  run <- start_folds(task, data, plans, schedule, with_trees = FALSE)
+  cells <- run$task$metrics[[1L]]$cells[[1L]]
   realised <- realise(data$label + 1L, cells)
   baselines <- vapply(folds, function(rows) best_constant(realised[rows, , drop = FALSE]), 0)
   by_lift <- all(baselines > 0)
-  history <- run_rounds(run, schedule, step = with_lifts(round_stepper(run), if (by_lift) baselines else 1))
+  lifts_of <- function(profits) summarise_folds(profits / rep(if (by_lift) baselines else 1, each = length(grid)))
+  watch <- new_watch(function(profits) lifts_of(profits)$mean, rep(schedule$nrounds, length(grid)))
+  history <- run_rounds(run, schedule, watch)
 
-  best <- history$best$round
   at <- match(thresholds, grid)
-  pick <- function(part, block) history[[part]][cbind(best[at], at + (block - 1L) * length(grid))]
+  best <- history$best$round[at]
+  at_best <- function(summary) lapply(summary, `[`, cbind(best, at))
+  lift <- at_best(lifts_of(history$scores))
+  profit <- at_best(summarise_folds(history$scores))
   curve <- data.frame(
-    threshold = thresholds, lift = if (by_lift) pick("mean", 1L) else NA_real_,
-    lift_sd = if (by_lift) pick("std", 1L) else NA_real_, profit = pick("mean", 2L) * length(folds),
-    profit_sd = pick("std", 2L), best_iteration = best[at]
+    threshold = thresholds, lift = if (by_lift) lift$mean else NA_real_, lift_sd = if (by_lift) lift$std else NA_real_,
+    profit = profit$mean * length(folds), profit_sd = profit$std, best_iteration = best
   )
-  top <- which.max(pick("mean", 1L))
+  top <- which.max(lift$mean)
   in_order <- cells[rownames(payoff$cells), ]
   about <- curve_facts(payoff, in_order, best_constant(realised[unlist(folds), , drop = FALSE]))
   if (payoff$positional) about$outcome <- data$label_levels[2L] %||% "1"
@@ -84,20 +85,6 @@ cv_threshold <- function(params = list(), data, payoff, nrounds = 250, nfold = 5
     ),
     class = "costboost_cv_threshold"
   )
-}
-
-#' A stepper that gives each threshold's lift, and then each one's profit
-#' @param step Function from `round_stepper()` that gives the profits.
-#' @param baselines Numeric vector: what to divide each fold's profit by.
-#' @noRd
-with_lifts <- function(step, baselines) {
-  function(done, rounds) {
-    profits <- step(done, rounds)
-    count <- nrow(profits)
-    both <- profits[rep(seq_len(count), 2L), , , drop = FALSE]
-    both[seq_len(count), , ] <- profits / rep(baselines, each = count)
-    both
-  }
 }
 
 #' @export

@@ -81,10 +81,9 @@ compiled_model <- function(booster) {
 #' @export
 print.costboost_booster <- function(x, ...) {
   check_booster(x, "x")
-  cat(sprintf(
-    "costboost booster: %s, %d rounds, %d features\n",
-    if (x$model$objective == "custom") "R objective" else x$model$objective, x$niter, x$nfeatures
-  ))
+  objective <- if (x$model$objective == "custom") "R objective" else x$model$objective
+  size <- cli::pluralize("{x$niter} round{?s}, {x$nfeatures} feature{?s}")
+  cat(sprintf("costboost booster: %s, %s\n", objective, size))
   writeLines(describe_label_levels(x$label_levels))
   print_params(x$params)
   print_log(x)

@@ -104,6 +104,18 @@ new_query <- function(features, base_margin, rounds, nthread) {
   list(features = features, base_margin = base_margin, rounds = rounds, resources = engine_resources(nthread))
 }
 
+#' The engine's values for a DMatrix
+#' @param booster A booster.
+#' @param dmatrix A DMatrix.
+#' @param round Whole number: the last round to use.
+#' @param transformed Flag: predictions rather than margins?
+#' @noRd
+predict_rounds <- function(booster, dmatrix, round, transformed) {
+  features <- align_features(dmatrix$features, booster$schema, "data")
+  query <- new_query(features, dmatrix$base_margin, c(1L, round), booster$nthread)
+  with_engine(model_predict(compiled_model(booster), query, transformed))
+}
+
 #' The first and last round to predict with
 #' @inheritParams predict.costboost_booster
 #' @noRd

@@ -47,9 +47,9 @@ frame_callback <- function(fn) {
   )
 }
 
-#' The loop's settings as built-in callbacks change them, with the other `callbacks`
+#' Controls as the built-in callbacks change them, with the other `callbacks`
 #' @param callbacks List from `as_callback_list()`.
-#' @param controls Named list of the settings that the arguments give.
+#' @param controls List from `new_controls()`.
 #' @noRd
 read_callbacks <- function(callbacks, controls) {
   names <- vapply(callbacks, `[[`, "", "cb_name")
@@ -57,24 +57,14 @@ read_callbacks <- function(callbacks, controls) {
     fail("Give only one of {.arg early_stopping_rounds} and {.fn xgb.cb.early.stop}.")
   }
   settings <- lapply(callbacks, `[[`, "settings")
-  for (setting in settings) controls <- utils::modifyList(controls, Filter(Negate(is.null), as.list(setting)))
-  c(controls, list(callbacks = callbacks[vapply(settings, is.null, NA)]))
-}
-
-#' @inheritParams new_schedule
-#' @param controls List from `read_callbacks()`.
-#' @noRd
-controlled_schedule <- function(task, nrounds, controls, watched) {
-  new_schedule(
-    task, nrounds, controls$patience, controls$maximize, controls$verbose, controls$period, watched,
-    controls$metric_name
-  )
+  for (setting in lapply(settings, Filter, f = Negate(is.null))) controls[names(setting)] <- setting
+  replace(controls, "callbacks", list(callbacks[vapply(settings, is.null, NA)]))
 }
 
 #' The functions `before(round)`, `after(round, scores)` and `finish(result)`; `NULL` without callbacks
 #' @param callbacks List of callbacks.
 #' @param run List from `start_run()`.
-#' @param schedule List from `new_schedule()`.
+#' @param schedule List from `settle_schedule()`.
 #' @param folds List of held-out rows, or `NULL` outside cross-validation.
 #' @noRd
 callback_hooks <- function(callbacks, run, schedule, folds = NULL) {
@@ -82,7 +72,7 @@ callback_hooks <- function(callbacks, run, schedule, folds = NULL) {
     return(NULL)
   }
   links <- lapply(seq_along(run$plans), live_link, run = run)
-  evals <- lapply(run$plans, function(plan) lapply(plan$evaluations, view_rows, run = run))
+  evals <- lapply(run$plans, function(plan) lapply(plan$evaluations, view_rows, run$datasets))
   current <- function() {
     boosters <- Map(function(fit, link) run_booster(run, fit, list(live = link)), seq_along(links), links)
     in_fold <- function(bst, sets, index) list(dtrain = sets$train, bst = bst, evals = sets, index = index)
@@ -105,7 +95,7 @@ callback_hooks <- function(callbacks, run, schedule, folds = NULL) {
       }
       stops(call_all("f_before_iter", schedule$offset + round))
     },
-    after = function(round, scores) {
+    after = function(round, scores, best) {
       by_fold <- matrix(scores, ncol(scores), byrow = TRUE, dimnames = list(NULL, rownames(scores)))
       last <<- list(round = schedule$offset + round, scores = if (is.null(folds)) drop_row(by_fold) else by_fold)
       stops(call_all("f_after_iter", last$round, last$scores))
@@ -139,7 +129,7 @@ live_link <- function(fit, run) {
   link <- new.env(parent = emptyenv())
   link$set_params <- function(changes) {
     params <<- with_tree_params(params, changes)
-    with_engine(trainer_set_params(run$trainer, fit, params))
+    run$trainer$set_params(fit, params)
   }
   link
 }

@@ -79,7 +79,7 @@ xgb.cb.evaluation.log <- function() control_callback("evaluation_log")
 #' @rdname xgb.Callback
 #' @export
 xgb.cb.print.evaluation <- function(period = 1, showsd = TRUE) {
-  control_callback("print_evaluation", verbose = TRUE, period = period, showsd = check_flag(showsd, "showsd"))
+  control_callback("print_evaluation", verbose = TRUE, print_every = period, showsd = check_flag(showsd, "showsd"))
 }
 
 #' @rdname xgb.Callback

@@ -49,7 +49,7 @@ cv_grid <- function(grid, params = list(), data, nrounds = NULL, nfold = 5, fold
   seed <- if (is.null(first$params$seed)) list(seed = draw_seed())
 
   limits <- vapply(rows, function(row) check_count(row$nrounds %||% nrounds, "nrounds"), 0L)
-  schedule <- new_schedule(first, 1L, early_stopping_rounds, maximize, verbose, 1L)
+  schedule <- settle_schedule(first, max(limits), new_controls(early_stopping_rounds, maximize, verbose, print_every = NULL))
   if (!schedule$watched) fail("{.fn cv_grid} needs a metric.")
 
   settings <- as.list(grid)[names(grid) != "nrounds"]
@@ -60,11 +60,11 @@ cv_grid <- function(grid, params = list(), data, nrounds = NULL, nfold = 5, fold
   points <- lapply(alike, function(members) {
     i <- members[1L]
     changes <- varied[[i]][param_names(rlang::names2(varied[[i]])) %in% tree_params]
-    params <- with_tree_params(tasks[[kind[i]]]$params, changes)
+    params <- with_tree_params(tasks[[kind[i]]]$params, changes)[param_names(rlang::names2(changes))]
     list(kind = kind[i], params = params, rows = members, nrounds = limits[members])
   })
-  crew <- hire_crew(first)
-  scores <- spread_search(list(tasks = tasks, data = data, plans = plans, points = points, schedule = schedule), crew)
+  pool <- open_pool(first)
+  scores <- spread_search(list(tasks = tasks, data = data, plans = plans, points = points, schedule = schedule), pool)
   scores <- scores[order(scores$row), names(scores) != "row", drop = FALSE]
   if (length(folds) == 1L) scores <- scores[!endsWith(names(scores), "_std")]
   result <- list2DF(c(as.list(grid), scores))
@@ -82,24 +82,24 @@ row_kinds <- function(columns, rows) {
 
 # A search is a list of the `data`, the folds' `plans`, the `schedule`, and
 #   tasks    from check_run(): one for each kind of point. Points of one kind differ only in their `tree_params`.
-#   points   the models, each with its `kind` and `params`, and the grid's `rows` and their `nrounds` that it serves
+#   points   the models, each with its `kind` and own `params`, and the grid's `rows` and their `nrounds` that it serves
 
 #' A data frame of the `row` of the grid and its scores, from the workers if there are any
 #' @param search List, as described above.
-#' @param crew Environment from `hire_crew()`, or `NULL`.
+#' @param pool Environment from `open_pool()`, or `NULL`.
 #' @noRd
-spread_search <- function(search, crew) {
-  if (is.null(crew)) {
+spread_search <- function(search, pool) {
+  if (is.null(pool)) {
     return(score_search(search))
   }
-  if (length(search$points) < crew$size && length(search_batches(search)) == 1L) {
-    return(score_points(search, search$points, crew))
+  if (length(search$points) < pool$size && length(search_batches(search)) == 1L) {
+    return(score_points(search, search$points, pool))
   }
   quiet <- replace(search$schedule, "progress", FALSE)
-  deal_work(crew, length(search$points), function(share) {
+  assign_work(pool, length(search$points), function(share) {
     replace(search, c("points", "schedule"), list(search$points[share], quiet))
   })
-  do.call(rbind, ask_crew(crew, score_search) %||% list(score_search(search)))
+  do.call(rbind, ask_workers(pool, score_search) %||% list(score_search(search)))
 }
 
 #' @inheritParams spread_search
@@ -120,40 +120,27 @@ search_batches <- function(search) {
 #' @inheritParams spread_search
 #' @param points List from `search_batches()`.
 #' @noRd
-score_points <- function(search, points, crew = NULL) {
-  task <- search$tasks[[points[[1L]]$kind]]
+score_points <- function(search, points, pool = NULL) {
   folds <- length(search$plans)
-  plans <- unlist(lapply(points, function(point) complete_plans(search$plans, point$params)), recursive = FALSE)
-  run <- spread_run(task, search$data, plans, crew)
-  on.exit(end_run(run))
-  step <- round_stepper(run)
-  labels <- NULL
-  # The loop sees one long row of scores: the first score of every point, then the second, and so on.
-  by_point <- function(done, rounds) {
-    scores <- step(done, rounds)
-    labels <<- rownames(scores)
-    scores <- aperm(array(scores, c(length(labels), folds, length(points), rounds)), c(3L, 1L, 2L, 4L))
-    array(scores, c(length(points) * length(labels), folds, rounds))
-  }
-  schedule <- search$schedule
-  schedule[c("nrounds", "verbose", "last_scores")] <- list(max(points[[1L]]$nrounds), FALSE, length(points))
-  schedule$retire <- function(stopped) retire_fits(run, which(rep(stopped, each = folds)))
-  history <- run_rounds(run, schedule, step = by_point)
+  plans <- unlist(recursive = FALSE, lapply(points, function(point) {
+    # A fold draws the same random numbers at every point.
+    Map(function(plan, fold) {
+      replace(plan, c("params", "stream"), list(point$params, fold - 1L))
+    }, search$plans, seq_len(folds))
+  }))
+  point_of_row <- rep(seq_along(points), lengths(lapply(points, `[[`, "rows")))
+  models_of_row <- lapply(point_of_row, function(point) (point - 1L) * folds + seq_len(folds))
+  limits <- unlist(lapply(points, `[[`, "nrounds"))
 
-  rows <- lapply(points, `[[`, "rows")
-  point <- rep(seq_along(points), lengths(rows))
-  round <- unlist(lapply(points, `[[`, "nrounds"))
-  if (!is.null(history$best)) {
-    best_of <- if (schedule$maximize) which.max else which.min
-    round <- mapply(
-      function(column, last) best_of(history$mean[seq_len(last), column]),
-      history$best$column[point], pmin(round, history$best$round[point])
-    )
+  run <- start_run(search$tasks[[points[[1L]]$kind]], list(data = search$data), plans, pool, max(limits), FALSE)
+  on.exit(run$trainer$close())
+  curves <- function(scores) {
+    do.call(cbind, lapply(models_of_row, function(models) last_score(scores[, models, , drop = FALSE])))
   }
-  columns <- outer(point, (seq_along(labels) - 1L) * length(points), `+`)
-  at_round <- lapply(history[c("mean", "std")], function(scores) {
-    matrix(scores[cbind(round, as.vector(columns))], length(point), dimnames = list(NULL, labels))
-  })
-  log <- as.data.frame(evaluation_log(c(at_round, niter = length(point)), TRUE))
-  replace(log, c("iter", "row"), list(round, unlist(rows)))
+  history <- run_rounds(run, search$schedule, new_watch(curves, limits, models_of_row))
+
+  rounds <- history$best$round %||% limits
+  chosen <- Map(function(models, round) history$scores[, models, round, drop = FALSE], models_of_row, rounds)
+  log <- as.data.frame(evaluation_log(summarise_folds(join_rounds(chosen)), TRUE))
+  replace(log, c("iter", "row"), list(rounds, unlist(lapply(points, `[[`, "rows"))))
 }

@@ -50,39 +50,32 @@ xgb.cv <- function(params = list(), data, nrounds, nfold = NULL, prediction = FA
                    folds = NULL, train_folds = NULL, verbose = TRUE, print_every_n = 1L,
                    early_stopping_rounds = NULL, maximize = NULL, callbacks = list(), ...,
                    label = NULL, weight = NULL, missing = NA, obj = NULL, feval = NULL) {
-  controls <- read_callbacks(as_callback_list(callbacks), list(
-    patience = early_stopping_rounds, maximize = maximize, verbose = verbose, period = print_every_n,
+  controls <- read_callbacks(as_callback_list(callbacks), new_controls(
+    early_stopping_rounds, maximize, verbose, print_every_n,
     showsd = check_flag(showsd, "showsd"), prediction = check_flag(prediction, "prediction")
   ))
   extra <- list(objective = objective, objective = obj, ..., eval_metric = metrics)
   given <- gather_params(params, extra, names(formals()))
   data <- cv_data(data, label, weight, missing)
   task <- new_task(given, data, feval, custom_metric)
-  schedule <- controlled_schedule(task, nrounds, controls, TRUE)
+  schedule <- settle_schedule(task, nrounds, controls)
   folds <- settle_folds(task, data, nfold, stratified, folds, train_folds)
 
   plans <- fold_plans(folds, train_folds, nrow(data))
-  crew <- hire_crew(task, controls$callbacks)
-  run <- start_folds(task, data, plans, crew, controls$prediction)
-  on.exit(end_run(run), add = TRUE)
+  run <- start_folds(task, data, plans, schedule, controls$prediction, controls$callbacks)
   hooks <- callback_hooks(controls$callbacks, run, schedule, folds)
-  history <- run_rounds(run, schedule, controls$showsd && length(folds) > 1L, hooks = hooks)
-  result <- c(
-    list(
-      call = without_data(match.call()), params = task$given, niter = history$niter,
-      nfeatures = ncol(data), folds = folds, evaluation_log = evaluation_log(history, TRUE)
-    ),
-    best_round_fields(history, schedule)
-  )
+  history <- run_rounds(run, schedule, hooks = hooks)
+  best <- best_round_fields(history$best, history$niter, schedule)
+  result <- c(list(
+    call = without_data(match.call()), params = task$given, niter = history$niter, nfeatures = ncol(data),
+    folds = folds, evaluation_log = evaluation_log(summarise_folds(history$scores), TRUE)
+  ), best)
   if (controls$prediction) {
-    result$pred <- out_of_fold(run, history$best$round %||% history$niter, !isTRUE(controls$outputmargin))
+    result$pred <- out_of_fold(run, history$best$round %||% history$niter, !controls$outputmargin)
     result$cv_predict <- list(pred = as.matrix(result$pred))
   }
-  if (isTRUE(controls$save_models)) {
-    # Workers may have run ahead.
-    result$models <- lapply(seq_along(folds), function(fit) {
-      keep_rounds(run_booster(run, fit, best_round_fields(history, schedule)), seq_len(history$niter))
-    })
+  if (controls$save_models) {
+    result$models <- lapply(seq_along(folds), run_booster, run = run, fields = best, rounds = history$niter)
     result$cv_predict$models <- result$models
   }
   result <- structure(result, class = "costboost_cv")
@@ -108,31 +101,20 @@ cv_data <- function(data, label, weight, missing) {
 #' @param transformed Flag: predictions rather than margins?
 #' @noRd
 out_of_fold <- function(run, round, transformed) {
-  transformed <- transformed && transforms(run$params$objective)
+  params <- run$task$params
+  transformed <- transformed && transforms(params$objective)
   data <- run$datasets[[1L]]
-  values <- matrix(NA_real_, nrow(data), run$params$num_class)
+  values <- matrix(NA_real_, nrow(data), params$num_class)
   for (fit in seq_along(run$plans)) {
     rows <- run$plans[[fit]]$evaluations$test$rows
-    values[rows, ] <- fit_predictor(run, fit)(data[rows, ], round, transformed)
+    values[rows, ] <- predict_rounds(run_booster(run, fit), data[rows, ], round, transformed)
   }
-  shape_predictions(as.vector(values), run$params$num_class, transformed && run$params$objective == "multi:softmax")
-}
-
-#' A function of `(dmatrix, round, transformed)` that gives the predictions of one of a run's models
-#' @inheritParams out_of_fold
-#' @param fit Whole number: which model.
-#' @noRd
-fit_predictor <- function(run, fit) {
-  model <- with_engine(model_compile(trained_model(run, fit)))
-  function(dmatrix, round, transformed = TRUE) {
-    query <- new_query(dmatrix$features, dmatrix$base_margin, c(1L, round), run$params$nthread)
-    with_engine(model_predict(model, query, transformed))
-  }
+  shape_outputs(as.vector(values), params, transformed)
 }
 
 #' @export
 print.costboost_cv <- function(x, verbose = FALSE, ...) {
-  cat(sprintf("costboost cross-validation: %d folds, %d rounds\n", length(x$folds), x$niter))
+  cat(cli::pluralize("costboost cross-validation: {length(x$folds)} fold{?s}, {x$niter} round{?s}"), "\n", sep = "")
   if (verbose) print_params(x$params)
   print_log(x)
   invisible(x)

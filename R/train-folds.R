@@ -133,8 +133,10 @@ fold_plans <- function(folds, train_folds, rows) {
     if (any(held_out[training])) {
       fail("Fold {k} would be scored on rows that it trains on: {some_of(training[held_out[training]])}.")
     }
-    train <- row_set(1L, "data", training, sprintf("the training rows of fold %d", k))
-    test <- row_set(1L, "data", folds[[k]], sprintf("the held-out rows of fold %d", k))
-    list(training = train, evaluations = list(train = train, test = test))
+    where <- sprintf("the training rows of fold %d", k)
+    plan <- new_plan(training, list(train = training, test = folds[[k]]), where = where)
+    plan$evaluations$train$where <- where
+    plan$evaluations$test$where <- sprintf("the held-out rows of fold %d", k)
+    plan
   })
 }

@@ -1,6 +1,6 @@
 # What the user sees while training runs. A display has three functions:
 #   pause_at(done, end)              the round after which it next wants to act
-#   show(scores, done, last, best)   called after each step
+#   show(scores, done, last, best)   called after each step, with its array of scores
 #   finish(history)                  called once at the end
 
 #' A progress bar, whose steps take about a fifth of a second; or nothing
@@ -24,50 +24,53 @@ progress_display <- function(shown, env = parent.frame()) {
 #' The scores of the first round, every so many after it, the last and the best
 #' @inheritParams run_rounds
 #' @noRd
-score_printer <- function(run, schedule, showsd) {
+score_printer <- function(run, schedule) {
+  showsd <- schedule$showsd && length(run$plans) > 1L
   list(
     pause_at = function(done, end) done + 1 + (-done) %% schedule$print_every,
     show = function(scores, done, last, best) {
-      if (done == 1L) print_plan(run, schedule, colnames(scores$mean)[best$column])
+      if (done == 1L) print_plan(run$task, schedule, names(best$score))
       if (last || (done - 1L) %% schedule$print_every == 0L) {
-        print_scores(scores, nrow(scores$mean), schedule$offset + done, showsd)
+        print_scores(scores, dim(scores)[3L], schedule$offset + done, showsd)
       }
     },
     finish = function(history) {
       if (!is.null(history$best)) {
         cat(if (history$niter < schedule$nrounds) "Stopping. ", "Best iteration:\n", sep = "")
-        print_scores(history, history$best$round, schedule$offset + history$best$round, showsd)
+        print_scores(history$scores, history$best$round, schedule$offset + history$best$round, showsd)
       }
     }
   )
 }
 
-#' @inheritParams run_rounds
+#' @inheritParams settle_schedule
+#' @param schedule List from `settle_schedule()`.
 #' @param watched String: the score that early stopping watches, if it does.
 #' @noRd
-print_plan <- function(run, schedule, watched) {
-  metric <- run$r_metric
+print_plan <- function(task, schedule, watched) {
+  metric <- task$r_metric
   if (!is.null(metric)) {
-    probabilities <- objective_facts(run$params$objective)$probabilities && run$params$objective != "multi:softmax"
+    probabilities <- objective_facts(task$params$objective)$probabilities && task$params$objective != "multi:softmax"
     response <- if (probabilities) "probabilities" else "predictions"
     cat(sprintf("`%s` receives %s.\n", metric$arg, if (metric$transformed) response else "margins"))
   }
   if (!is.null(schedule$patience)) {
     cat(sprintf(
-      "Will train until %s hasn't improved in %d rounds (%s is better).\n",
-      log_names(watched), schedule$patience, if (schedule$maximize) "higher" else "lower"
+      "Will train until %s hasn't improved in %s (%s is better).\n",
+      log_names(watched), cli::pluralize("{schedule$patience} round{?s}"), if (schedule$maximize) "higher" else "lower"
     ))
   }
 }
 
-#' @param scores List of the matrices `mean` and `std`.
-#' @param row,round Whole numbers: the row to print, and its round.
+#' @param scores Array of score by fold by round.
+#' @param at,round Whole numbers: which of the array's rounds to print, and its number.
 #' @param showsd Flag.
 #' @noRd
-print_scores <- function(scores, row, round, showsd) {
-  text <- sprintf("%s:%.6f", colnames(scores$mean), scores$mean[row, ])
+print_scores <- function(scores, at, round, showsd) {
+  scores <- summarise_folds(scores[, , at, drop = FALSE])
+  text <- sprintf("%s:%.6f", colnames(scores$mean), scores$mean)
   if (showsd) {
-    text <- sprintf("%s%s%.6f", text, if (cli::is_utf8_output()) "\u00b1" else "+", scores$std[row, ])
+    text <- sprintf("%s%s%.6f", text, if (cli::is_utf8_output()) "\u00b1" else "+", scores$std)
   }
   cat(sprintf("[%d]\t%s\n", round, paste(text, collapse = "\t")))
   utils::flush.console()

@@ -1,63 +1,82 @@
 # Calls to the user's R objective and R metric. They run between rounds, never under engine frames,
 # so their errors and interrupts pass through like any other.
 
-#' A function that advances a run
-#' @param run List from `start_run()`.
-#' @return Function of `(done, rounds)` that boosts `rounds` more rounds, only one where R functions
-#'   take part, and returns an array of scores by set and metric, fit, and round.
+#' The user's functions, ready to be called on a trainer's models
+#' @inheritParams local_trainer
+#' @param engine Pointer from `start_engine()`.
+#' @return List of the flag `take_part`, and two functions of the flags `active` and the `round`: `derivatives` gives
+#'   each model's `grad` and `hess`, and `scores` the metric's `names` and `values`.
 #' @noRd
-run_stepper <- function(run) {
-  training <- if (!is.null(run$objective)) lapply(run$plans, function(plan) view_rows(plan$training, run))
-  watched <- if (!is.null(run$r_metric)) lapply(run$plans, function(plan) lapply(plan$evaluations, view_rows, run))
-  sets <- names(run$plans[[1L]]$evaluations)
-  fits <- seq_along(run$plans)
-  metrics <- as.character(unlist(lapply(run$metrics, `[[`, "name")))
-
-  function(done, rounds) {
-    derivatives <- lapply(seq_along(training), function(fit) {
-      call_objective(run, fit, training[[fit]], done + 1L)
-    })
-    scores <- with_engine(trainer_advance(run$trainer, rounds, derivatives))
-    for (fit in seq_along(watched)) {
-      for (set in seq_along(sets)) {
-        value <- call_metric(run, fit, set, watched[[fit]][[set]], done + 1L, metrics)
-        metrics <<- names(value)
-        scores <- c(scores, value)
-      }
-    }
-    labels <- sprintf("%s-%s", rep(sets, each = length(metrics)), metrics)
-    array(scores, c(length(labels), length(fits), rounds), list(labels, NULL, NULL))
+user_functions <- function(task, datasets, plans, engine) {
+  training <- if (!is.null(task$objective)) lapply(plans, function(plan) view_rows(plan$training, datasets))
+  scored <- !is.null(task$r_metric) && length(plans[[1L]]$evaluations) > 0L
+  watched <- if (scored) lapply(plans, function(plan) lapply(plan$evaluations, view_rows, datasets))
+  # Set 0 is the training rows.
+  read <- function(fit, set, transformed) {
+    shape_outputs(with_engine(trainer_read(engine, fit, set, transformed)), task$params, transformed)
   }
+  names <- NULL
+
+  derivatives <- function(active, round) {
+    lapply(seq_along(training), function(fit) {
+      margins <- read(fit, 0L, FALSE)
+      if (!active[fit]) {
+        return(list(grad = 0 * margins, hess = 0 * margins))
+      }
+      call_objective(task, margins, training[[fit]], in_round(round, plans[[fit]]$training))
+    })
+  }
+  scores <- function(active, round) {
+    if (!scored) {
+      return(NULL)
+    }
+    values <- lapply(which(active), function(fit) {
+      lapply(seq_along(watched[[fit]]), function(set) {
+        where <- in_round(round, plans[[fit]]$evaluations[[set]])
+        value <- call_metric(task, read(fit, set, task$r_metric$transformed), watched[[fit]][[set]], where, names)
+        names <<- names(value)
+        value
+      })
+    })
+    by_model <- matrix(NA_real_, length(names) * length(watched[[1L]]), length(plans))
+    by_model[, active] <- unlist(values)
+    list(names = names, values = by_model)
+  }
+  list(take_part = scored || !is.null(training), derivatives = derivatives, scores = scores)
 }
+
+#' @param round Whole number.
+#' @param set List from `row_set()`.
+#' @noRd
+in_round <- function(round, set) sprintf("in round %d on %s", round, set$where)
 
 #' A row set as a DMatrix of its own, for the user's functions
 #' @param set List from `row_set()`.
-#' @inheritParams run_stepper
+#' @param datasets List of DMatrix objects.
 #' @noRd
-view_rows <- function(set, run) {
-  data <- run$datasets[[set$dataset]]
+view_rows <- function(set, datasets) {
+  data <- datasets[[set$dataset]]
   if (is.null(set$rows)) copy_dmatrix(data) else lazy_slice(data, set$rows)
 }
 
-#' A fit's current margins or predictions, shaped as predict() shapes them
-#' @param run List from `start_run()`.
-#' @param fit,set Whole numbers: the model, and its evaluation set or 0 for its training rows.
-#' @param transformed Flag: predictions rather than margins?
+#' The engine's values, shaped as predict() shapes them
+#' @param values Numeric vector, output by output.
+#' @param params List of the task's parameters.
+#' @param transformed Flag: are they predictions rather than margins?
 #' @noRd
-read_run <- function(run, fit, set, transformed) {
-  values <- with_engine(trainer_read(run$trainer, fit, set, transformed))
-  shape_predictions(values, run$params$num_class, transformed && run$params$objective == "multi:softmax")
+shape_outputs <- function(values, params, transformed) {
+  shape_predictions(values, params$num_class, transformed && params$objective == "multi:softmax")
 }
 
-#' @inheritParams read_run
-#' @param dmatrix The fit's training rows.
-#' @param round Whole number: the round, for messages.
+#' @param task List from `new_task()`.
+#' @param margins Numeric vector or matrix.
+#' @param dmatrix The rows that they belong to.
+#' @param where String from `in_round()`.
 #' @noRd
-call_objective <- function(run, fit, dmatrix, round) {
-  margins <- read_run(run, fit, 0L, FALSE)
-  result <- run$objective(margins, dmatrix)
+call_objective <- function(task, margins, dmatrix, where) {
+  result <- task$objective(margins, dmatrix)
   lapply(c(grad = "grad", hess = "hess"), function(name) {
-    subject <- sprintf("The objective's `%s` in round %d on %s", name, round, run$plans[[fit]]$training$where)
+    subject <- sprintf("The objective's `%s` %s", name, where)
     value <- if (is.list(result)) result[[name]]
     if (!is.numeric(value) || length(value) != length(margins) || NROW(value) != NROW(margins)) {
       shape <- paste(dim(margins) %||% length(margins), collapse = " x ")
@@ -70,24 +89,23 @@ call_objective <- function(run, fit, dmatrix, round) {
   })
 }
 
-#' @inheritParams read_run
 #' @inheritParams call_objective
-#' @param expected Character vector: the names that the metric gave before, if it has run.
+#' @param preds Numeric vector or matrix: what the metric is to score.
+#' @param expected Character vector: the names that the metric gave before; or `NULL`.
 #' @noRd
-call_metric <- function(run, fit, set, dmatrix, round, expected) {
-  metric <- run$r_metric
-  result <- metric$fn(read_run(run, fit, set, metric$transformed), dmatrix)
+call_metric <- function(task, preds, dmatrix, where, expected) {
+  metric <- task$r_metric
+  result <- metric$fn(preds, dmatrix)
   name <- if (is.list(result)) result[["metric"]]
   value <- if (is.list(result)) result[["value"]]
-  where <- run$plans[[fit]]$evaluations[[set]]$where
   if (!is.character(name) || length(name) == 0L || length(value) != length(name)) {
-    fail("{.arg {metric$arg}} must return `list(metric = , value = )`, but did not in round {round} on {where}.")
+    fail("{.arg {metric$arg}} must return `list(metric = , value = )`, but did not {where}.")
   }
   if (!is.numeric(value) || !all(is.finite(value))) {
-    fail("The metric {.val {name}} is {describe(value)} in round {round} on {where}; it must be a finite number.")
+    fail("The metric {.val {name}} is {describe(value)} {where}; it must be a finite number.")
   }
-  if (length(expected) > 0L && !identical(as.vector(name), expected)) {
-    fail("{.arg {metric$arg}} changed its name from {.val {expected}} to {.val {name}} in round {round} on {where}.")
+  if (!is.null(expected) && !identical(as.vector(name), expected)) {
+    fail("{.arg {metric$arg}} changed its name from {.val {expected}} to {.val {name}} {where}.")
   }
   stats::setNames(as.double(value), name)
 }

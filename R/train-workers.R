@@ -6,13 +6,14 @@
 #' Every worker needs the same version of costboost.
 #'
 #' @section What goes where:
-#' | Function | The workers share out |
+#' | Function | Divided among the workers |
 #' | --- | --- |
 #' | [cv_grid()] | the rows of the grid; or the folds too, when there are more workers than rows |
 #' | [xgb.cv()], [cv_threshold()] | the folds |
-#' | [costboost()] | the `nfold * (nfold + 1) / 2` nested models; one of them then does the refit |
+#' | [costboost()] | the models of its cross-validation |
 #'
-#' Input is checked, and folds are drawn, in this process. [xgb.train()] always runs here.
+#' Input is checked, and folds are drawn, in this process. [xgb.train()], and the refit of [costboost()],
+#' always run here.
 #'
 #' Each worker gets the data once. Folds that stop early together report their scores from time to time, and
 #' the workers of a `multisession` or `cluster` plan keep their models in between. Other plans, such as
@@ -47,45 +48,47 @@
 #' @name costboost-parallel
 NULL
 
-# A crew is the workers of one call, as an environment:
-#   size      how many there are
-#   lasting   flag: does a worker still hold its parcel at the next future?
-#   needs     the `globals` and `packages` of the user's functions
-#   parcels   for each worker in use, the data and its share of the work
-#   sent      flags: which parcels have gone out
-
 #' The workers of the future plan, or `NULL` to train here
 #' @param task List from `new_task()`.
 #' @param callbacks List of the callbacks that act between rounds.
 #' @param env Environment whose exit makes the workers let go of the data.
+#' @return A pool, which is an environment of
+#'   * `id`: tells it from other pools
+#'   * `size`: the number of workers
+#'   * `persistent`: does a worker still hold its job at the next future?
+#'   * `needs`: the `globals` and `packages` of the user's functions
+#'   * `jobs`, `sent`, `hosts`: for each worker in use, the data and its share of the work; whether that has gone
+#'     out; and its machine, where that is known
+#'   * `busy`: are futures still running?
 #' @noRd
-hire_crew <- function(task, callbacks = list(), env = parent.frame()) {
+open_pool <- function(task, callbacks = list(), env = parent.frame()) {
   if (!isNamespaceLoaded("future") || inherits(future::plan(), "sequential")) {
     return(NULL)
   }
   if (length(callbacks) > 0L) {
-    return(stay_here("callbacks need the models after every round"))
+    return(train_here("callbacks need the models after every round"))
   }
   # The search evaluates variables that the function itself may never come to, such as a missing argument.
   needs <- tryCatch(function_needs(c(task$objective, task$r_metric$fn)), error = function(error) NULL)
   if (is.null(needs)) {
-    return(stay_here("future cannot collect the variables of the R metric or objective"))
+    return(train_here("future cannot collect the variables of the R metric or objective"))
   }
   if (needs$state) {
-    return(stay_here("the R metric or objective may change variables outside itself"))
+    return(train_here("the R metric or objective may change variables outside itself"))
   }
-  the$crews <- sum(the$crews, 1)
-  crew <- list2env(parent = emptyenv(), list(
-    id = list(Sys.getpid(), Sys.time(), the$crews), size = withr::with_preserve_seed(future::nbrOfWorkers()),
-    lasting = inherits(future::plan(), "cluster"), needs = needs
+  the$pools <- sum(the$pools, 1)
+  pool <- list2env(parent = emptyenv(), list(
+    id = list(Sys.getpid(), Sys.time(), the$pools), size = withr::with_preserve_seed(future::nbrOfWorkers()),
+    persistent = inherits(future::plan(), "cluster"), needs = needs, jobs = list(), sent = logical(), hosts = NULL,
+    busy = FALSE
   ))
-  withr::defer(dismiss_crew(crew), env)
-  crew
+  withr::defer(close_pool(pool), env)
+  pool
 }
 
 #' @param reason String.
 #' @noRd
-stay_here <- function(reason) {
+train_here <- function(reason) {
   cli::cli_inform("Training in this process, not on the future plan's workers: {reason}.", class = "costboost_local")
   NULL
 }
@@ -113,53 +116,53 @@ function_needs <- function(functions) {
   )
 }
 
-#' Share out some pieces of work
-#' @param crew Environment from `hire_crew()`.
+#' Divide some pieces of work among the workers
+#' @param pool Environment from `open_pool()`.
 #' @param count Whole number: how many pieces.
-#' @param pack Function of some pieces' numbers that gives a worker's parcel.
+#' @param job_of Function of some pieces' numbers that gives a worker's job.
 #' @return List of each worker's pieces.
 #' @noRd
-deal_work <- function(crew, count, pack) {
+assign_work <- function(pool, count, job_of) {
   # In turn, because neighbouring pieces cost about the same.
-  shares <- unname(split(seq_len(count), (seq_len(count) - 1L) %% min(count, crew$size)))
-  crew$parcels <- lapply(shares, pack)
-  crew$sent <- logical(length(shares))
-  crew$hosts <- if (crew$lasting) unlist(run_futures(rep(list(list(fn = host_name)), length(shares))))
+  shares <- unname(split(seq_len(count), (seq_len(count) - 1L) %% min(count, pool$size)))
+  pool$jobs <- lapply(shares, job_of)
+  pool$sent <- logical(length(shares))
+  pool$hosts <- if (pool$persistent) unlist(run_futures(rep(list(list(fn = host_name)), length(shares))))
   shares
 }
 
-#' Call `work(desk, ...)` on workers, where `desk` is an environment that starts as the worker's parcel
-#' @inheritParams deal_work
+#' Call `work(job, ...)` on workers, where `job` is the worker's own, as an environment that it may add to
+#' @inheritParams assign_work
 #' @param work Function of this package.
-#' @param ... Its other arguments.
-#' @param shares Integer vector: which workers.
+#' @param args List with, for each worker, a list of the other arguments.
 #' @return List of their values; or `NULL` if the work turns out to belong in this process.
 #' @noRd
-ask_crew <- function(crew, work, ..., shares = seq_along(crew$parcels)) {
+ask_workers <- function(pool, work, args = rep(list(list()), length(pool$jobs))) {
+  shares <- seq_along(pool$jobs)
   place <- list(
-    caller = host_name(), hosts = crew$hosts[shares], workers = length(shares),
+    caller = host_name(), hosts = pool$hosts, workers = length(shares),
     threads = getOption("costboost.threads"), version = getNamespaceVersion("costboost")
   )
   ask <- function(shares) {
     requests <- lapply(shares, function(share) {
-      parcel <- if (!crew$lasting || !crew$sent[share]) crew$parcels[[share]]
-      list(fn = serve_request, args = list(crew$id, share, parcel, place, work, list(...)))
+      job <- if (!pool$persistent || !pool$sent[share]) pool$jobs[[share]]
+      list(fn = serve_request, args = list(pool$id, share, job, place, work, args[[share]]))
     })
-    crew$busy <- TRUE
-    replies <- run_futures(requests, crew$needs)
-    crew$busy <- FALSE
-    crew$sent[shares] <- TRUE
+    pool$busy <- TRUE
+    replies <- run_futures(requests, pool$needs)
+    pool$busy <- FALSE
+    pool$sent[shares] <- TRUE
     replies
   }
   replies <- ask(shares)
   # future does not promise that a share returns to the same worker.
-  astray <- vapply(replies, is.null, NA)
-  if (any(astray)) {
-    crew$lasting <- FALSE
-    replies[astray] <- ask(shares[astray])
+  lost <- vapply(replies, is.null, NA)
+  if (any(lost)) {
+    pool$persistent <- FALSE
+    replies[lost] <- ask(shares[lost])
   }
   if (any(vapply(replies, `[[`, NA, "drew"))) {
-    return(stay_here("the R metric or objective draws random numbers"))
+    return(train_here("the R metric or objective draws random numbers"))
   }
   lapply(replies, function(reply) {
     if (!inherits(reply$value, "error")) {
@@ -197,48 +200,48 @@ run_futures <- function(requests, needs = NULL) {
 }
 
 #' Free the workers' memory, unless that would mean waiting for work that was cut short
-#' @inheritParams deal_work
+#' @inheritParams assign_work
 #' @noRd
-dismiss_crew <- function(crew) {
-  if (!is.null(crew$hosts) && isFALSE(crew$busy)) run_futures(rep(list(list(fn = clear_desks)), length(crew$hosts)))
+close_pool <- function(pool) {
+  if (any(pool$sent) && !is.null(pool$hosts) && !pool$busy) run_futures(rep(list(list(fn = clear_jobs)), length(pool$hosts)))
 }
 
-#' A worker's side of `ask_crew()`
-#' @param id List that tells crews apart.
+#' A worker's side of `ask_workers()`
+#' @param id List that tells pools apart.
 #' @param share Whole number.
-#' @param parcel List, or `NULL` if it was sent before.
+#' @param job List, or `NULL` if it was sent before.
 #' @param place List that says where the caller and the other workers are.
-#' @param work,args Function, and a list of its arguments after the desk.
-#' @return List of the `value` or error, and whether the work `drew` random numbers; `NULL` without the parcel.
+#' @param work,args Function, and a list of its arguments after the job.
+#' @return List of the `value` or error, and whether the work `drew` random numbers; `NULL` without the job.
 #' @noRd
-serve_request <- function(id, share, parcel, place, work, args) {
+serve_request <- function(id, share, job, place, work, args) {
   if (!identical(place$version, getNamespaceVersion("costboost"))) {
     fail("{host_name()} has costboost {getNamespaceVersion('costboost')}, not {place$version}.")
   }
-  if (!identical(the$employer, id)) clear_desks(id)
+  if (!identical(the$pool_id, id)) clear_jobs(id)
   key <- as.character(share)
-  if (is.null(the$desks[[key]])) {
-    if (is.null(parcel)) {
+  if (is.null(the$jobs[[key]])) {
+    if (is.null(job)) {
       return(NULL)
     }
-    the$desks[[key]] <- list2env(parcel, parent = emptyenv())
+    the$jobs[[key]] <- list2env(job, parent = emptyenv())
   }
   the$allotted <- worker_threads(place)
   on.exit(the$allotted <- NULL)
   seed <- globalenv()$.Random.seed
-  value <- tryCatch(do.call(work, c(the$desks[[key]], args)), error = function(error) {
+  value <- tryCatch(do.call(work, c(the$jobs[[key]], args)), error = function(error) {
     error$trace <- NULL
     error
   })
   list(value = value, drew = !identical(seed, globalenv()$.Random.seed))
 }
 
-#' Forget the parcels that this worker holds
-#' @param id List: the crew that it now works for, or `NULL`.
+#' Forget the jobs that this worker holds
+#' @param id List: the pool whose jobs it takes next, or `NULL`.
 #' @noRd
-clear_desks <- function(id = NULL) {
-  for (desk in the$desks) end_run(desk$run)
-  the$desks <- list()
-  the$employer <- id
+clear_jobs <- function(id = NULL) {
+  for (job in the$jobs) close_job(job)
+  the$jobs <- list()
+  the$pool_id <- id
   NULL
 }

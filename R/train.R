@@ -75,22 +75,36 @@ xgb.train <- function(params = list(), data, nrounds, evals = list(), objective 
   watched <- if (length(watchlist) > 0L) plan_evals(watchlist, data, "watchlist") else plan_evals(evals, data, "evals")
   controls <- read_callbacks(
     c(as_callback_list(callbacks), if (!is.null(save_period)) list(xgb.cb.save.model(save_period, save_name))),
-    list(patience = early_stopping_rounds, maximize = maximize, verbose = verbose, period = print_every_n)
+    new_controls(early_stopping_rounds, maximize, verbose, print_every_n)
   )
-  schedule <- controlled_schedule(task, nrounds, controls, length(watched$sets) > 0L)
+  train_booster(task, data, nrounds, watched = watched, controls = controls, call = without_data(match.call()))
+}
 
-  plan <- list(training = row_set(1L, "data"), evaluations = watched$sets)
-  run <- start_run(task, watched$datasets, list(plan))
-  on.exit(end_run(run))
+#' Train one booster on all rows, in this process
+#' @param task List from `new_task()`.
+#' @param data The training DMatrix.
+#' @param nrounds Whole number.
+#' @param progress Flag: show a progress bar on long work in interactive use?
+#' @param watched List from `plan_evals()`.
+#' @param controls List from `new_controls()`.
+#' @param call The user's call, or `NULL`.
+#' @noRd
+train_booster <- function(task, data, nrounds, progress = FALSE, watched = plan_evals(list(), data, "evals"),
+                          controls = new_controls(verbose = progress), call = NULL) {
+  schedule <- settle_schedule(task, nrounds, controls, length(watched$sets) > 0L)
+  plans <- list(replace(new_plan(), "evaluations", list(watched$sets)))
+  run <- start_run(check_run(task, watched$datasets, plans), watched$datasets, plans)
+  on.exit(run$trainer$close())
   hooks <- callback_hooks(controls$callbacks, run, schedule)
   history <- run_rounds(run, schedule, hooks = hooks)
-  log <- evaluation_log(history, FALSE, schedule$offset)
-  if (identical(names(log), names(earlier$evaluation_log))) log <- rbind(earlier$evaluation_log, log)
+  log <- evaluation_log(summarise_folds(history$scores), FALSE, schedule$offset)
+  earlier_log <- task$earlier$evaluation_log
+  if (identical(names(log), names(earlier_log))) log <- rbind(earlier_log, log)
   booster <- run_booster(run, 1L, c(
-    list(call = without_data(match.call()), eval_names = names(watched$sets), evaluation_log = log),
-    best_round_fields(history, schedule)
+    list(call = call, eval_names = names(watched$sets), evaluation_log = log),
+    best_round_fields(history$best, history$niter, schedule)
   ))
-  if (isTRUE(controls$save_best)) booster <- keep_rounds(booster, seq_len(booster$best_iteration))
+  if (controls$save_best) booster <- keep_rounds(booster, seq_len(booster$best_iteration))
   if (is.null(hooks)) booster else hooks$finish(booster)
 }
 

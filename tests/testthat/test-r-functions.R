@@ -40,7 +40,7 @@ test_that("errors, warnings and interrupts pass through, free the trainer and le
     for (hook in hooks(act)) {
       for (job in jobs) {
         expect_s3_class(tryCatch(do.call(job, c(list(dtrain), hook)), condition = identity), class)
-        expect_error(trainer_trees(trainer, 1), "pointer is not valid")
+        expect_error(trainer$trees(1), "pointer is not valid")
         expect_identical(xgb.train(list(), dtrain, 3)$model, expected)
       }
     }

@@ -81,7 +81,7 @@ test_that("costboost() on a cluster gives the local fit, sends the data once, an
   expect_gt(length(requests()), 4)
   with_data <- Filter(function(args) !is.null(args[[3]]), requests())
   expect_identical(vapply(with_data, `[[`, 0L, 2), 1:2)
-  expect_identical(on_workers(length(costboost:::the$desks)), list(0L, 0L))
+  expect_identical(on_workers(length(costboost:::the$jobs)), list(0L, 0L))
 })
 
 test_that("workers that keep nothing between futures give the local result", {
@@ -98,11 +98,11 @@ test_that("workers that keep nothing between futures give the local result", {
   expect_identical(fits[[2]], fits[[1]])
 })
 
-test_that("a worker that has lost its parcel gets it again", {
+test_that("a worker that has lost its job gets it again", {
   requests <- local_requests()
-  forget <- quote(if (run$remote$done > 0) future::value(future::future(costboost:::clear_desks(), seed = NULL)))
-  suppressMessages(trace("fetch_rounds", forget, where = asNamespace("costboost"), print = FALSE))
-  withr::defer(suppressMessages(untrace("fetch_rounds", where = asNamespace("costboost"))))
+  forget <- quote(if (any(pool$sent)) future::value(future::future(costboost:::clear_jobs(), seed = NULL)))
+  suppressMessages(trace("ask_workers", forget, where = asNamespace("costboost"), print = FALSE))
+  withr::defer(suppressMessages(untrace("ask_workers", where = asNamespace("costboost"))))
   expect_as_here(xgb.cv(c(sampled, eta = 0.1), dtrain, 30, 3, early_stopping_rounds = 10, prediction = TRUE))
   expect_gt(sum(!vapply(lapply(requests(), `[[`, 3), is.null, NA)), 2)
 })
