@@ -33,37 +33,45 @@ TreeParams as_tree_params(const Rcpp::List& params, TreeOrder order) {
   return tree;
 }
 
+ObjectiveSpec as_objective(const Rcpp::List& params) {
+  ObjectiveSpec spec;
+  spec.name = Rcpp::as<std::string>(params["objective"]);
+  spec.outputs = params["num_class"];
+  spec.shapes = as_floats(params["objective_shape"]);
+  spec.scale_pos_weight = params["scale_pos_weight"];
+  return spec;
+}
+
 BoostParams as_boost_params(const Rcpp::List& params) {
   BoostParams out;
   out.exact = Rcpp::as<std::string>(params["tree_method"]) == "exact";
   out.max_bin = params["max_bin"];
-  out.objective = Rcpp::as<std::string>(params["objective"]);
-  out.objective_shape = params["objective_shape"];
-  out.order = {params["num_class"], params["num_parallel_tree"]};
+  out.objective = as_objective(params);
+  out.order = {out.objective.outputs, params["num_parallel_tree"]};
   out.earlier_trees = params["earlier_trees"];
-  out.scale_pos_weight = params["scale_pos_weight"];
   out.base_score = as_floats(params["base_score"]);
   out.seed = static_cast<std::uint64_t>(Rcpp::as<int>(params["seed"]));
   return out;
 }
 
 Dataset as_dataset(const Rcpp::List& data, std::size_t outputs) {
-  Dataset out{as_table(data["features"]), as_floats(data["label"]), as_floats(data["weight"]),
-              as_floats(data["base_margin"])};
-  const std::size_t rows = out.table.rows();
-  if (out.labels.empty()) out.labels.resize(rows);  // an R objective needs none
-  if (out.labels.size() != rows || (!out.weights.empty() && out.weights.size() != rows) ||
-      (!out.base_margins.empty() && out.base_margins.size() != rows * outputs)) {
-    throw Error("The data object is damaged: its fields differ in length.");
-  }
+  Dataset out{as_table(data["features"]), {}, as_floats(data["base_margin"])};
+  Targets& targets = out.targets;
+  targets.rows = out.table.rows();
+  targets.labels = as_floats(data["label"]);
+  if (targets.labels.empty()) targets.labels.resize(targets.rows);  // not every objective has any
+  targets.weights = as_floats(data["weight"]);
+  targets.validate(outputs);
+  if (!out.base_margins.empty() && out.base_margins.size() != targets.rows * outputs)
+    throw Error("The data object is damaged: its base margins do not fit its rows.");
   return out;
 }
 
 Metric as_metric(const Rcpp::List& metric, const std::vector<Dataset>& datasets,
                  const BoostParams& params) {
   const std::string family = metric["family"];
-  if (family != "profit") return make_metric(family, metric["shape"]);
-  ProfitSpec spec{{}, metric["largest"], metric["thresholds"], params.scale_pos_weight};
+  if (family != "profit") return make_metric(family, as_floats(metric["shape"]));
+  ProfitSpec spec{{}, metric["largest"], metric["thresholds"], params.objective.scale_pos_weight};
   for (const Rcpp::List cells : Rcpp::as<Rcpp::List>(metric["cells"])) {
     spec.payoffs.push_back(as_payoffs(cells, datasets.at(spec.payoffs.size()).table.rows()));
   }

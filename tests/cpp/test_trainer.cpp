@@ -8,11 +8,12 @@ namespace {
 // Every score, threshold and value of a short run.
 std::vector<double> train(const MixedData& data, bool exact, std::size_t folds,
                           std::size_t max_leaves, const Resources& resources) {
-  Dataset dataset{data.table(), {}, {}, {}};
-  const std::size_t rows = dataset.table.rows();
+  Dataset dataset{data.table(), {}, {}};
+  const std::size_t rows = dataset.targets.rows = dataset.table.rows();
   std::vector<FitPlan> plans(folds, FitPlan{{0, std::vector<Row>()}, {RowSet{}}, {}, 0});
   for (Row row = 0; row < rows; ++row) {
-    dataset.labels.push_back(uniform(Seed(5), row) * 2 < data.at(row, 0) + data.at(row, 1) ? 1 : 0);
+    dataset.targets.labels.push_back(
+        uniform(Seed(5), row) * 2 < data.at(row, 0) + data.at(row, 1) ? 1 : 0);
     for (std::size_t fold = 0; fold < folds; ++fold) {
       if (row % 5 != fold) plans[fold].training.rows->push_back(row);
     }
@@ -20,8 +21,8 @@ std::vector<double> train(const MixedData& data, bool exact, std::size_t folds,
   BoostParams params;
   params.exact = exact;
   params.max_bin = 256;
-  params.objective = "binary:logistic";
-  params.metrics = {make_metric("logloss", 0), make_metric("auc", 0)};
+  params.objective.name = "binary:logistic";
+  params.metrics = {make_metric("logloss", {}), make_metric("auc", {})};
   TreeParams tree;
   tree.penalty = {1, 0.1F, 1, 0};
   tree.eta = 0.3F;

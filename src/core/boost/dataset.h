@@ -6,8 +6,6 @@
 #include "core/metric/metric.h"
 #include "core/model/tree.h"
 
-#include <optional>
-#include <string>
 #include <vector>
 
 namespace costboost {
@@ -15,15 +13,14 @@ namespace costboost {
 // Whoever owns the memory behind `table` keeps it alive and unchanged during training.
 struct Dataset {
   Table table;
-  std::vector<float> labels;
-  std::vector<float> weights;       // empty: all 1
+  Targets targets;
   std::vector<float> base_margins;  // output by output; empty: start from the base score
 };
 
 // Rows of one of the datasets. Dataset 0 is the one that is trained on.
 struct RowSet {
   std::size_t dataset = 0;
-  std::optional<std::vector<Row>> rows;  // absent: all
+  RowList rows;
 };
 
 // One model to train: the only one, or one fold's.
@@ -37,10 +34,8 @@ struct FitPlan {
 struct BoostParams {
   bool exact = false;
   std::size_t max_bin = 0;
-  std::string objective;
-  float objective_shape = 0;
+  ObjectiveSpec objective;
   TreeOrder order;
-  float scale_pos_weight = 1;
   std::vector<float> base_score;  // one for each output; empty: estimated
   std::vector<Metric> metrics;
   std::uint64_t seed = 0;

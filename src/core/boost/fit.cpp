@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "core/objective/quantile.h"
@@ -10,89 +11,45 @@
 namespace costboost {
 namespace {
 
-constexpr std::size_t kTaskRows = 8 * Objective::kBlockRows;
+// Past the positions that trees draw from.
+constexpr std::uint64_t kObjectiveStream = std::uint64_t{1} << 32;
 
 std::size_t row_at(const RowSet& set, std::size_t i) { return set.rows ? (*set.rows)[i] : i; }
-
-float weight_of(const Dataset& data, std::size_t row) {
-  return data.weights.empty() ? 1 : data.weights[row];
-}
-
-// Runs body(block) over [0, rows) in blocks that an objective takes at once.
-template <class Body>
-void for_blocks(std::size_t rows, Context& context, const Body& body) {
-  context.for_ranges(rows, kTaskRows, [&](Range task, Context&) {
-    for (std::size_t begin = task.begin; begin < task.end; begin += Objective::kBlockRows) {
-      body(Range{begin, std::min(task.end, begin + Objective::kBlockRows)});
-    }
-  });
-}
 
 }  // namespace
 
 Fit::Fit(const Problem& problem, FitPlan plan)
     : problem_(problem),
       plan_(std::move(plan)),
-      seed_(Seed(problem.params.seed).child(plan_.stream)) {
-  weigh_training_rows();
-  set_start();
-  if (std::all_of(weights_.begin(), weights_.end(), [](float weight) { return weight == 1; })) {
-    weights_ = std::vector<float>(std::min(rows(), Objective::kBlockRows), 1);
+      seed_(Seed(problem.params.seed).child(plan_.stream)),
+      sample_(std::make_unique<Sample>(problem.datasets[0].targets, plan_.training.rows)),
+      differentiate_(problem.objective->differentiator(*sample_)),
+      base_score_(problem.params.base_score) {
+  if (plan_.training.rows) {
+    in_training_.assign(rows(), 0);
+    for (const Row row : *plan_.training.rows) in_training_[row] = 1;
+  }
+  if (base_score_.empty()) base_score_ = problem.objective->base_score(*sample_);
+  for (const Dataset& data : problem.datasets) {
+    margins_.push_back(data.base_margins.empty()
+                           ? start_margins(*problem.objective, base_score_, data.table.rows())
+                           : data.base_margins);
   }
   if (problem.params.metrics.empty()) return;
-  for (const RowSet& set : plan_.evaluations) truths_.push_back(gather_truth(set));
+  for (const RowSet& set : plan_.evaluations) evaluations_.push_back(prepare(set));
 }
 
 std::size_t Fit::size(const RowSet& set) const {
   return set.rows ? set.rows->size() : problem_.datasets[set.dataset].table.rows();
 }
 
-void Fit::weigh_training_rows() {
-  const Dataset& data = problem_.datasets[0];
-  weights_.assign(data.table.rows(), 0);
-  if (plan_.training.rows) in_training_.assign(data.table.rows(), 0);
-  for (std::size_t i = 0, count = size(plan_.training); i < count; ++i) {
-    const std::size_t row = row_at(plan_.training, i);
-    const float scale = data.labels[row] == 1 ? problem_.params.scale_pos_weight : 1;
-    weights_[row] += weight_of(data, row) * scale;
-    if (plan_.training.rows) in_training_[row] = 1;
-  }
-}
-
-void Fit::set_start() {
-  const BoostParams& params = problem_.params;
-  const Dataset& training = problem_.datasets[0];
-  base_score_ = params.base_score;
-  if (base_score_.empty()) {
-    base_score_ = problem_.objective->base_score({training.labels.data(), weights_.data()},
-                                                 weights_.size(), params.scale_pos_weight != 1);
-  }
-  for (const Dataset& data : problem_.datasets) {
-    margins_.push_back(data.base_margins.empty()
-                           ? start_margins(*problem_.objective, base_score_, data.table.rows())
-                           : data.base_margins);
-  }
-}
-
-Fit::Truth Fit::gather_truth(const RowSet& set) const {
-  const Dataset& data = problem_.datasets[set.dataset];
-  Truth truth{std::vector<float>(size(set)), std::vector<float>(size(set))};
-  for (std::size_t i = 0; i < truth.labels.size(); ++i) {
-    truth.labels[i] = data.labels[row_at(set, i)];
-    truth.weights[i] = weight_of(data, row_at(set, i));
-    truth.total_weight += truth.weights[i];
-  }
-  return truth;
-}
-
-void Fit::compute_gradients(Gradient* out, Context& context) const {
-  const std::size_t rows = this->rows();
-  const float* labels = problem_.datasets[0].labels.data();
-  for_blocks(rows, context, [&](Range block) {
-    problem_.objective->gradients({margins_[0].data() + block.begin, block.size(), rows},
-                                  {labels + block.begin, weights_from(block.begin)},
-                                  {out + block.begin, block.size(), rows}, context.isa());
-  });
+Fit::Evaluation Fit::prepare(const RowSet& set) const {
+  Evaluation evaluation{problem_.datasets[set.dataset].targets.take(set.rows), 0, {}};
+  const std::vector<float>& weights = evaluation.targets.weights;
+  evaluation.total_weight = std::accumulate(weights.begin(), weights.end(), 0.0);
+  for (const Metric& metric : problem_.params.metrics)
+    evaluation.scorers.push_back(metric.scorer(evaluation.targets));
+  return evaluation;
 }
 
 void Fit::place_gradients(const Gradient* supplied, Gradient* out) const {
@@ -112,14 +69,15 @@ void Fit::boost(const Gradient* supplied, const Workspaces& workspaces, Context&
   const std::size_t outputs = problem_.params.order.outputs;
   workspace.gradients.reserve(rows * outputs);
   Gradient* gradients = workspace.gradients.data();
+  const std::size_t first = trees_.size();
   if (supplied == nullptr) {
-    compute_gradients(gradients, context);
+    differentiate_({margins_[0].data(), rows, rows}, {gradients, rows, rows},
+                   seed_.child(kObjectiveStream + problem_.params.earlier_trees + first), context);
   } else {
     place_gradients(supplied, gradients);
   }
   const TreeOrder order = problem_.params.order;
-  if (problem_.objective->leaf_quantile()) round_start_ = margins_[0];
-  const std::size_t first = trees_.size();
+  if (problem_.objective->leaf_quantile(0)) round_start_ = margins_[0];
   trees_.resize(first + order.per_round());
   const auto grow_output = [&](std::size_t output, Context& inner) {
     for (std::size_t tree = 0; tree < order.parallel; ++tree) {
@@ -149,13 +107,14 @@ void Fit::add_tree(std::size_t index, Gradient* gradients, Workspace& workspace,
     workspace.gradient_copy.reserve(rows);
     gradients = std::copy_n(gradients, rows, workspace.gradient_copy.data()) - rows;
   }
-  const std::optional<double> quantile = problem_.objective->leaf_quantile();
-  const std::vector<float> before = quantile ? margins_[0] : std::vector<float>();
+  const std::size_t output = order.output(index);
+  float* margins = margins_[0].data() + output * rows;
+  const bool resets = problem_.objective->leaf_quantile(output).has_value();
+  const std::vector<float> before(margins, margins + (resets ? rows : 0));
   const TreeJob job{plan_.tree, gradients, in_training_.empty() ? nullptr : in_training_.data(),
-                    margins_[0].data() + order.output(index) * rows,
-                    seed_.child(problem_.params.earlier_trees + index)};
+                    margins, seed_.child(problem_.params.earlier_trees + index)};
   Tree& tree = trees_[index] = workspace.grower->grow(job, context);
-  if (quantile) reset_leaves(tree, *quantile, before, context);
+  if (resets) reset_leaves(tree, output, before, context);
   if (!std::all_of(tree.begin(), tree.end(),
                    [](const Node& node) { return std::isfinite(node.value); })) {
     throw Error(
@@ -164,9 +123,12 @@ void Fit::add_tree(std::size_t index, Gradient* gradients, Workspace& workspace,
 }
 
 // Redoes a tree's leaves, and its addition to the margins `before` it.
-void Fit::reset_leaves(Tree& tree, double quantile, const std::vector<float>& before,
+void Fit::reset_leaves(Tree& tree, std::size_t output, const std::vector<float>& before,
                        Context& context) {
   const Dataset& data = problem_.datasets[0];
+  const double quantile = problem_.objective->leaf_quantile(output).value_or(0);
+  const float* labels = data.targets.labels_of(output);
+  const float* start = round_start_.data() + output * rows();
   const Predictor predictor(&tree, 1, {1, 1});
   std::vector<std::uint32_t> leaves(before.size());
   predictor.for_blocks(data.table, context, [&](Range rows, const double* block, Context&) {
@@ -174,22 +136,21 @@ void Fit::reset_leaves(Tree& tree, double quantile, const std::vector<float>& be
   });
   std::vector<std::vector<WeightedResidual>> residuals(tree.size());
   for (std::size_t row = 0; row < leaves.size(); ++row) {
-    const float weight = *weights_from(row);
-    if (weight > 0)
-      residuals[leaves[row]].push_back({data.labels[row] - round_start_[row], weight});
+    const float weight = sample_->weight(row);
+    if (weight > 0) residuals[leaves[row]].push_back({labels[row] - start[row], weight});
   }
   context.for_each(tree.size(), [&](std::size_t node, Context&) {
     if (!residuals[node].empty())
       tree[node].value = weighted_quantile(residuals[node], quantile) * plan_.tree.eta;
   });
   for (std::size_t row = 0; row < leaves.size(); ++row)
-    margins_[0][row] = before[row] + tree[leaves[row]].value;
+    margins_[0][output * rows() + row] = before[row] + tree[leaves[row]].value;
 }
 
 void Fit::read(const RowSet& set, bool transformed, float* out, Context& context) const {
   const std::size_t count = size(set);
   const std::size_t rows = problem_.datasets[set.dataset].table.rows();
-  for_blocks(count, context, [&](Range block) {
+  for_formula_blocks(count, context, [&](Range block) {
     for (std::size_t output = 0; output < problem_.params.order.outputs; ++output) {
       const float* margins = margins_[set.dataset].data() + output * rows;
       for (std::size_t i = block.begin; i < block.end; ++i)
@@ -202,21 +163,23 @@ void Fit::read(const RowSet& set, bool transformed, float* out, Context& context
 
 void Fit::evaluate(double* scores, Workspace& workspace, Context& context) const {
   const std::size_t outputs = problem_.params.order.outputs;
-  for (std::size_t set = 0; set < truths_.size(); ++set) {
-    const Truth& truth = truths_[set];
-    const std::size_t count = truth.labels.size();
+  const std::vector<Metric>& metrics = problem_.params.metrics;
+  for (std::size_t set = 0; set < evaluations_.size(); ++set) {
+    const Evaluation& evaluation = evaluations_[set];
+    const std::size_t count = evaluation.targets.rows;
     workspace.predictions.reserve(count * outputs);
     const RowSet& rows = plan_.evaluations[set];
-    read(rows, true, workspace.predictions.data(), context);
     const Scored scored{{workspace.predictions.data(), count, count},
                         outputs,
-                        {truth.labels.data(), truth.weights.data()},
-                        truth.total_weight,
+                        evaluation.targets,
+                        evaluation.total_weight,
                         rows.dataset,
                         rows.rows ? rows.rows->data() : nullptr};
-    for (const Metric& metric : problem_.params.metrics) {
-      metric.score(scored, context, scores);
-      scores += metric.width;
+    for (std::size_t i = 0; i < metrics.size(); ++i) {
+      if (i == 0 || metrics[i].takes_margins != metrics[i - 1].takes_margins)
+        read(rows, !metrics[i].takes_margins, workspace.predictions.data(), context);
+      evaluation.scorers[i](scored, context, scores);
+      scores += metrics[i].width;
     }
   }
 }

@@ -48,36 +48,30 @@ class Fit {
   const std::vector<float>& base_score() const { return base_score_; }
 
  private:
-  struct Truth {
-    std::vector<float> labels;
-    std::vector<float> weights;
-    double total_weight = 0;
+  struct Evaluation {
+    Targets targets;
+    double total_weight;
+    std::vector<Scorer> scorers;  // by metric
   };
 
   std::size_t rows() const { return problem_.datasets[0].table.rows(); }
-  // Good for a block of rows.
-  const float* weights_from(std::size_t row) const {
-    return weights_.data() + (weights_.size() < rows() ? 0 : row);
-  }
 
-  void weigh_training_rows();
-  void set_start();
-  Truth gather_truth(const RowSet& set) const;
-  void add_tree(std::size_t index, Gradient* gradients, Workspace& workspace, Context& context);
-  void reset_leaves(Tree& tree, double quantile, const std::vector<float>& before,
-                    Context& context);
-  void compute_gradients(Gradient* out, Context& context) const;
+  Evaluation prepare(const RowSet& set) const;
   void place_gradients(const Gradient* supplied, Gradient* out) const;
+  void add_tree(std::size_t index, Gradient* gradients, Workspace& workspace, Context& context);
+  void reset_leaves(Tree& tree, std::size_t output, const std::vector<float>& before,
+                    Context& context);
 
   const Problem& problem_;
   FitPlan plan_;
   Seed seed_;
   std::vector<std::uint8_t> in_training_;  // empty: all rows
-  std::vector<float> weights_;             // zero outside the training rows; one block if all are 1
+  std::unique_ptr<Sample> sample_;         // stays put when the fit moves
+  Differentiator differentiate_;
   std::vector<float> base_score_;
   std::vector<std::vector<float>> margins_;  // by dataset, then output by output
-  std::vector<Truth> truths_;                // by evaluation set
-  std::vector<float> round_start_;           // the margins that leaves are reset from
+  std::vector<Evaluation> evaluations_;
+  std::vector<float> round_start_;  // the margins that leaves are reset from
   std::vector<Tree> trees_;
 };
 

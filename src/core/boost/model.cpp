@@ -18,10 +18,10 @@ using BlockLeaves = std::array<std::uint32_t, Predictor::kBlockRows>;
 
 Predictor checked_predictor(const std::vector<Tree>& trees, const std::vector<float>& base_score,
                             TreeOrder order, const Objective& objective, std::size_t features) {
-  const auto finite = [&](float score) { return std::isfinite(objective.start_margin(score)); };
-  if (order.per_round() == 0 || objective.outputs() != order.outputs ||
-      trees.size() % order.per_round() != 0 ||
-      !std::all_of(base_score.begin(), base_score.end(), finite)) {
+  const std::vector<float> margins = objective.link(base_score);
+  if (order.per_round() == 0 || trees.size() % order.per_round() != 0 ||
+      !std::all_of(margins.begin(), margins.end(),
+                   [](float margin) { return std::isfinite(margin); })) {
     throw Error("The model is damaged: its base score does not fit its objective and trees.");
   }
   for (const Tree& tree : trees) validate(tree, features);
@@ -36,7 +36,7 @@ Model::Model(std::vector<Tree> trees, std::size_t parallel, const std::string& o
       base_score_(std::move(base_score)),
       order_{base_score_.size(), parallel},
       features_(features),
-      objective_(make_objective(objective, outputs(), 0)),
+      objective_(make_objective({objective, outputs()})),
       predictor_(checked_predictor(trees_, base_score_, order_, *objective_, features)) {}
 
 Range Model::checked_trees(const Query& query) const {
@@ -75,7 +75,7 @@ std::vector<float> Model::predict(const Query& query, bool transformed) const {
       predictor_.add_margins(query.table, trees, values.data(), context);
     }
     if (!transformed) return;
-    context.for_ranges(rows, Objective::kBlockRows, [&](Range block, Context& inner) {
+    context.for_ranges(rows, kFormulaRows, [&](Range block, Context& inner) {
       objective_->transform({values.data() + block.begin, block.size(), rows}, inner.isa());
     });
   });

@@ -21,7 +21,7 @@ Trainer::Trainer(std::vector<Dataset> datasets, BoostParams params, std::vector<
                  Resources resources)
     : problem_{std::move(datasets), std::move(params), nullptr}, resources_(std::move(resources)) {
   const BoostParams& settings = problem_.params;
-  problem_.objective = make_objective(settings.objective, outputs(), settings.objective_shape);
+  problem_.objective = make_objective(settings.objective);
 
   const Dataset& data = problem_.datasets[0];
   const std::size_t cells = data.table.rows() * data.table.columns() * plans.size();
@@ -33,8 +33,8 @@ Trainer::Trainer(std::vector<Dataset> datasets, BoostParams params, std::vector<
       return;
     }
     // Weights often come from the labels, so those of held-out rows must not shape the bins.
-    const bool weighted = !data.weights.empty() && !plans[0].training.rows;
-    binned_.emplace(data.table, weighted ? data.weights.data() : nullptr, settings.max_bin,
+    const bool weighted = !data.targets.weights.empty() && !plans[0].training.rows;
+    binned_.emplace(data.table, weighted ? data.targets.weights.data() : nullptr, settings.max_bin,
                     context);
   });
   fits_.reserve(plans.size());

@@ -25,14 +25,18 @@ struct Curve {
   Counts total;
 };
 
+bool has_classes(const Scored& scored) {
+  return scored.outputs > 1 && scored.targets.shares_labels();
+}
+
 // Lowers the threshold through each run of tied predictions, and sums segment(before, after).
 template <class Segment>
 Curve trace(const Scored& scored, std::size_t output, Context& context, Segment segment) {
   const std::size_t count = scored.predictions.rows;
-  const Buffer<RankedCase> cases = sorted_by_value(count, context, [scored, output](std::size_t i) {
-    const float label = scored.targets.labels[i];
+  const Buffer<RankedCase> cases = sorted_by_value(count, context, [&](std::size_t i) {
+    const float label = scored.targets.labels_of(output)[i];
     const float share =
-        scored.outputs == 1 ? label : static_cast<float>(label == static_cast<float>(output));
+        has_classes(scored) ? static_cast<float>(label == static_cast<float>(output)) : label;
     const float weight = scored.targets.weights[i];
     return RankedCase{scored.predictions[output][i], share * weight, (1 - share) * weight};
   });
@@ -80,8 +84,9 @@ double roc_area(const Scored& scored, Context& context) {
   double area = 0;
   double weight = 0;
   for (const Curve& curve : trace_outputs(scored, context, trapezoid)) {
-    area += curve.area / curve.total.negative;
-    weight += curve.total.positive;
+    const double unit = has_classes(scored) ? 1 : curve.total.positive;
+    area += curve.area / curve.total.negative / unit;
+    weight += curve.total.positive / unit;
   }
   return area / weight;
 }

@@ -14,19 +14,30 @@ namespace costboost {
 struct Scored {
   Columns<const float> predictions;
   std::size_t outputs;
-  Targets targets;
+  const Targets& targets;  // with their weights spelt out
   double total_weight;
   std::size_t dataset;
   const Row* rows;  // within the dataset; null for all
 };
 
+// Writes a metric's scores.
+using Scorer = std::function<void(const Scored&, Context&, double*)>;
+
 struct Metric {
   std::size_t width;  // how many scores it writes
-  std::function<void(const Scored&, Context&, double*)> score;
+  // The scorer of one evaluation set, which may have prepared itself from the set's targets.
+  std::function<Scorer(const Targets&)> scorer;
+  bool takes_margins = false;
 };
 
-// A metric by xgboost's name. `shape` is its own parameter, such as the t of "error@t".
-Metric make_metric(const std::string& name, float shape);
+// A metric that has nothing to prepare.
+inline Metric plain_metric(std::size_t width, const Scorer& scorer) {
+  return {width, [scorer](const Targets&) { return scorer; }};
+}
+
+// A metric by xgboost's name. `shapes` holds its own number, such as the t of "error@t", for all
+// outputs or for each.
+Metric make_metric(const std::string& name, const std::vector<float>& shapes);
 
 // Labels are whole numbers that index the outcomes. Row weights play no part.
 struct ProfitSpec {
@@ -41,6 +52,7 @@ struct ProfitSpec {
 Metric make_profit_metric(const ProfitSpec& spec);
 
 // Areas under the ROC and precision-recall curves. With several classes: each against the rest.
+// With several labels: the mean of their areas.
 double roc_area(const Scored& scored, Context& context);
 double precision_recall_area(const Scored& scored, Context& context);
 

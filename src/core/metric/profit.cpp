@@ -72,14 +72,15 @@ void threshold_profits(const Scored& scored, const ProfitSpec& spec, const CutSe
 
 Metric make_profit_metric(const ProfitSpec& spec) {
   if (spec.thresholds.empty()) {
-    return {1, [spec](const Scored& scored, Context&, double* out) {
-              *out = bayes_profit(scored, spec);
-            }};
+    return plain_metric(1, [spec](const Scored& scored, Context&, double* out) {
+      *out = bayes_profit(scored, spec);
+    });
   }
-  return {spec.thresholds.size(), [spec, search = CutSearch(spec.thresholds)](
-                                      const Scored& scored, Context& context, double* out) {
-            threshold_profits(scored, spec, search, context.isa(), out);
-          }};
+  return plain_metric(spec.thresholds.size(),
+                      [spec, search = CutSearch(spec.thresholds)](const Scored& scored,
+                                                                  Context& context, double* out) {
+                        threshold_profits(scored, spec, search, context.isa(), out);
+                      });
 }
 
 }  // namespace costboost

@@ -1,8 +1,9 @@
-// Objectives with one output. A loss gives a row's derivatives; its link turns margins into
-// predictions.
+// Objectives in which neither rows nor outputs interact. A loss gives a row's derivatives; its link
+// turns margins into predictions.
 #include "core/objective/objective.h"
 
 #include <cmath>
+#include <utility>
 
 #include "core/base/math.h"
 #include "core/objective/quantile.h"
@@ -118,78 +119,109 @@ COSTBOOST_INLINE void predict_all(float* values, std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) values[i] = Loss::predict(values[i]);
 }
 
+// A row's weight, times `positive` if its label is 1.
+COSTBOOST_INLINE float reweigh(float weight, float label, float positive) {
+  return weight * (label == 1 ? positive : 1);
+}
+
 template <class Loss>
-COSTBOOST_INLINE void differentiate(const float* margins, Targets targets, std::size_t count,
-                                    float shape, Gradient* __restrict out) {
+COSTBOOST_INLINE void differentiate(const float* margins, const float* labels, const float* weights,
+                                    std::size_t count, float shape, float positive,
+                                    Gradient* __restrict out) {
   for (std::size_t i = 0; i < count; ++i) {
-    const Gradient row = Loss::derive(margins[i], targets.labels[i], shape);
-    out[i].g = row.g * targets.weights[i];
-    out[i].h = row.h * targets.weights[i];
+    const Gradient row = Loss::derive(margins[i], labels[i], shape);
+    const float weight = reweigh(weights[i], labels[i], positive);
+    out[i].g = row.g * weight;
+    out[i].h = row.h * weight;
   }
 }
 
 template <class Loss>
 class Pointwise : public Objective {
  public:
-  explicit Pointwise(float shape) : shape_(shape) {}
+  explicit Pointwise(ObjectiveSpec spec) : spec_(std::move(spec)) {}
 
   void transform(Columns<float> values, Isa isa) const override {
-    vectorised<predict_all<Loss>>(isa, values[0], values.rows);
+    for (std::size_t k = 0; k < spec_.outputs; ++k)
+      vectorised<predict_all<Loss>>(isa, values[k], values.rows);
   }
 
-  void gradients(Columns<const float> margins, Targets targets, Columns<Gradient> out,
-                 Isa isa) const override {
-    vectorised<differentiate<Loss>>(isa, margins[0], targets, margins.rows, shape_, out[0]);
+  Differentiator differentiator(const Sample& sample) const override {
+    return row_by_row(
+        [&](Range block, Columns<const float> margins, Columns<Gradient> out, Isa isa) {
+          for (std::size_t k = 0; k < spec_.outputs; ++k) {
+            vectorised<differentiate<Loss>>(isa, margins[k],
+                                            sample.targets().labels_of(k) + block.begin,
+                                            sample.weights_from(block.begin), block.size(),
+                                            shape(k), spec_.scale_pos_weight, out[k]);
+          }
+        });
   }
 
-  std::vector<float> base_score(Targets targets, std::size_t rows, bool reweighted) const override {
-    const auto total = [=](auto term) {
-      return lane_sum(rows, [=](std::size_t i) {
-        return static_cast<double>(targets.weights[i]) * term(targets.labels[i]);
-      });
-    };
-    if (Loss::kStart == Start::kQuantile) {
-      std::vector<WeightedResidual> labels;
-      for (std::size_t i = 0; i < rows; ++i) {
-        if (targets.weights[i] > 0) labels.push_back({targets.labels[i], targets.weights[i]});
-      }
-      return {weighted_quantile(labels, shape_)};
-    }
-    if (Loss::kStart == Start::kMean && !reweighted) {
-      return {
-          static_cast<float>(total([](float y) { return y; }) / total([](float) { return 1; }))};
-    }
-    const auto step = static_cast<float>(-total([this](float y) {
-      return Loss::derive(0, y, shape_).g;
-    }) / total([this](float y) { return Loss::derive(0, y, shape_).h; }));
-    return {std::is_same_v<Loss, RawLogistic> ? step : Loss::predict(step)};
+  std::vector<float> base_score(const Sample& sample) const override {
+    std::vector<float> scores(spec_.outputs);
+    for (std::size_t k = 0; k < scores.size(); ++k) scores[k] = best_constant(sample, k);
+    return scores;
   }
 
-  float start_margin(float base_score) const override { return Loss::link(base_score); }
+  std::vector<float> link(std::vector<float> base_score) const override {
+    for (float& score : base_score) score = Loss::link(score);
+    return base_score;
+  }
 
-  std::optional<double> leaf_quantile() const override {
-    return Loss::kStart == Start::kQuantile ? std::optional<double>(shape_) : std::nullopt;
+  std::optional<double> leaf_quantile(std::size_t output) const override {
+    return Loss::kStart == Start::kQuantile ? std::optional<double>(shape(output)) : std::nullopt;
   }
 
  private:
-  float shape_;
+  float shape(std::size_t output) const {
+    return std::is_same_v<Loss, Absolute> ? 0.5F : shape_of(spec_.shapes, output);
+  }
+
+  float best_constant(const Sample& sample, std::size_t output) const {
+    const float* labels = sample.targets().labels_of(output);
+    const float own = shape(output);
+    if (Loss::kStart == Start::kQuantile) {
+      std::vector<WeightedResidual> items;
+      for (std::size_t i = 0; i < sample.rows(); ++i) {
+        if (sample.weight(i) > 0) items.push_back({labels[i], sample.weight(i)});
+      }
+      return weighted_quantile(items, own);
+    }
+    const auto total = [&](auto term) {
+      return lane_sum(sample.rows(), [&](std::size_t i) {
+        return double{reweigh(sample.weight(i), labels[i], spec_.scale_pos_weight)} *
+               term(labels[i]);
+      });
+    };
+    // With a `scale_pos_weight` xgboost takes one Newton step instead of the mean.
+    if (Loss::kStart == Start::kMean && spec_.scale_pos_weight == 1)
+      return static_cast<float>(total([](float y) { return y; }) / total([](float) { return 1; }));
+    const auto step = static_cast<float>(-total([=](float y) {
+      return Loss::derive(0, y, own).g;
+    }) / total([=](float y) { return Loss::derive(0, y, own).h; }));
+    return std::is_same_v<Loss, RawLogistic> ? step : Loss::predict(step);
+  }
+
+  ObjectiveSpec spec_;
 };
 
 }  // namespace
 
-std::unique_ptr<Objective> make_pointwise(const std::string& name, float shape) {
-  if (name == "reg:squarederror") return std::make_unique<Pointwise<SquaredError>>(shape);
+std::unique_ptr<Objective> make_pointwise(const ObjectiveSpec& spec) {
+  const std::string& name = spec.name;
+  if (name == "reg:squarederror") return std::make_unique<Pointwise<SquaredError>>(spec);
   if (name == "binary:logistic" || name == "reg:logistic")
-    return std::make_unique<Pointwise<Logistic>>(shape);
-  if (name == "binary:logitraw") return std::make_unique<Pointwise<RawLogistic>>(shape);
-  if (name == "binary:hinge") return std::make_unique<Pointwise<Hinge>>(shape);
-  if (name == "count:poisson") return std::make_unique<Pointwise<Poisson>>(shape);
-  if (name == "reg:gamma") return std::make_unique<Pointwise<Gamma>>(shape);
-  if (name == "reg:tweedie") return std::make_unique<Pointwise<Tweedie>>(shape);
-  if (name == "reg:squaredlogerror") return std::make_unique<Pointwise<SquaredLogError>>(shape);
-  if (name == "reg:pseudohubererror") return std::make_unique<Pointwise<PseudoHuber>>(shape);
-  if (name == "reg:absoluteerror") return std::make_unique<Pointwise<Absolute>>(0.5F);
-  if (name == "reg:quantileerror") return std::make_unique<Pointwise<Pinball>>(shape);
+    return std::make_unique<Pointwise<Logistic>>(spec);
+  if (name == "binary:logitraw") return std::make_unique<Pointwise<RawLogistic>>(spec);
+  if (name == "binary:hinge") return std::make_unique<Pointwise<Hinge>>(spec);
+  if (name == "count:poisson") return std::make_unique<Pointwise<Poisson>>(spec);
+  if (name == "reg:gamma") return std::make_unique<Pointwise<Gamma>>(spec);
+  if (name == "reg:tweedie") return std::make_unique<Pointwise<Tweedie>>(spec);
+  if (name == "reg:squaredlogerror") return std::make_unique<Pointwise<SquaredLogError>>(spec);
+  if (name == "reg:pseudohubererror") return std::make_unique<Pointwise<PseudoHuber>>(spec);
+  if (name == "reg:absoluteerror") return std::make_unique<Pointwise<Absolute>>(spec);
+  if (name == "reg:quantileerror") return std::make_unique<Pointwise<Pinball>>(spec);
   return nullptr;
 }
 

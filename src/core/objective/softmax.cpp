@@ -15,8 +15,8 @@ namespace {
 template <class Keep, class Emit>
 COSTBOOST_INLINE void softmax(Columns<const float> margins, std::size_t classes, Keep keep,
                               Emit emit) {
-  std::array<float, Objective::kBlockRows> highest;
-  std::array<double, Objective::kBlockRows> total;
+  std::array<float, kFormulaRows> highest;
+  std::array<double, kFormulaRows> total;
   const std::size_t rows = margins.rows;
   std::copy_n(margins[0], rows, highest.begin());
   std::fill_n(total.begin(), rows, 0.0);
@@ -44,13 +44,14 @@ COSTBOOST_INLINE void predict_all(Columns<float> values, std::size_t classes) {
 
 // The factor 2 in the hessian is xgboost's: it bounds the full Hessian by its diagonal.
 COSTBOOST_INLINE void differentiate(Columns<const float> margins, std::size_t classes,
-                                    Targets targets, Columns<Gradient> out) {
+                                    const float* labels, const float* weights,
+                                    Columns<Gradient> out) {
   softmax(
       margins, classes,
       [=](std::size_t k, std::size_t i) COSTBOOST_INLINE_LAMBDA { return &out[k][i].g; },
       [=](std::size_t k, std::size_t i, float p) COSTBOOST_INLINE_LAMBDA {
-        const float weight = targets.weights[i];
-        const float hit = targets.labels[i] == static_cast<float>(k) ? 1 : 0;
+        const float weight = weights[i];
+        const float hit = labels[i] == static_cast<float>(k) ? 1 : 0;
         out[k][i] = {(p - hit) * weight,
                      at_least(2 * p * (1 - p) * weight, weight > 0 ? 1e-16F : 0)};
       });
@@ -60,24 +61,23 @@ class Softmax : public Objective {
  public:
   explicit Softmax(std::size_t classes) : classes_(classes) {}
 
-  std::size_t outputs() const override { return classes_; }
-
   void transform(Columns<float> values, Isa isa) const override {
     vectorised<predict_all>(isa, values, classes_);
   }
 
-  void gradients(Columns<const float> margins, Targets targets, Columns<Gradient> out,
-                 Isa isa) const override {
-    vectorised<differentiate>(isa, margins, classes_, targets, out);
+  Differentiator differentiator(const Sample& sample) const override {
+    return row_by_row([&](Range block, Columns<const float> margins, Columns<Gradient> out,
+                          Isa isa) {
+      vectorised<differentiate>(isa, margins, classes_, sample.targets().labels_of(0) + block.begin,
+                                sample.weights_from(block.begin), out);
+    });
   }
 
   // Centred log shares.
-  std::vector<float> base_score(Targets targets, std::size_t rows,
-                                bool /*reweighted*/) const override {
+  std::vector<float> base_score(const Sample& sample) const override {
     std::vector<double> shares(classes_, 0.0);
-    for (std::size_t i = 0; i < rows; ++i) {
-      shares.at(static_cast<std::size_t>(targets.labels[i])) += targets.weights[i];
-    }
+    for (std::size_t i = 0; i < sample.rows(); ++i)
+      shares.at(static_cast<std::size_t>(sample.targets().labels[i])) += sample.weight(i);
     const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
     for (double& share : shares) share = std::log(share / total + 1e-6);
     const double centre =
@@ -93,8 +93,9 @@ class Softmax : public Objective {
 
 }  // namespace
 
-std::unique_ptr<Objective> make_softmax(std::size_t classes) {
-  return std::make_unique<Softmax>(classes);
+std::unique_ptr<Objective> make_softmax(const ObjectiveSpec& spec) {
+  if (spec.name != "multi:softprob" && spec.name != "multi:softmax") return nullptr;
+  return std::make_unique<Softmax>(spec.outputs);
 }
 
 }  // namespace costboost
