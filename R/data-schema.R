@@ -1,5 +1,5 @@
 # A model remembers the names, kinds and levels of its features, and lines all other data up with them.
-# A `foreign` model is one of xgboost's: it knows no levels, and reads an absent sparse entry as missing.
+# A `foreign` model is one of xgboost's: it may know no levels, and reads an absent sparse entry as missing.
 
 #' What a model must remember about its training features
 #'
@@ -96,8 +96,9 @@ with_zero_columns <- function(features, columns) {
 align_column <- function(column, kind, schema, j, arg) {
   name <- schema$names[j] %||% j
   wanted <- schema$kinds[j]
-  if (wanted == "code" || (isTRUE(schema$foreign) && !is_categorical(kind))) {
-    # No names of levels or kinds of numbers are known, so they count as they are.
+  as_they_are <- isTRUE(schema$foreign) && !is_categorical(kind) && (is.null(column) || wanted == "number")
+  if (wanted == "code" || as_they_are) {
+    # No names of levels or kinds of numbers are known, or a matrix holds the levels' codes.
     if (kind != "text") {
       return(column)
     }

@@ -8,13 +8,13 @@ xgb.config <- function(object) {
   text <- function(names) lapply(params[names], function(value) as.character(value %||% 0))
   tree <- c(text(c(tree_params, "max_delta_step", "max_bin")))
   tree[c("eta", "gamma", "lambda", "alpha")] <- tree[c("learning_rate", "min_split_loss", "reg_lambda", "reg_alpha")]
-  learner <- model_header(object)
+  objective <- document_objective(object)
   list(
     learner = list(
       generic_param = text(c("nthread", "seed")),
       gradient_booster = list(name = "gbtree", gbtree_train_param = text("tree_method"), tree_train_param = tree),
-      learner_model_param = learner$learner_model_param,
-      learner_train_param = list(booster = "gbtree", objective = learner$objective$name), objective = learner$objective
+      learner_model_param = document_sizes(object$model),
+      learner_train_param = list(booster = "gbtree", objective = objective$name), objective = objective
     ),
     version = xgboost_version
   )

@@ -2,6 +2,16 @@
 # margins is multiplied into the leaves. And a file has one base score, since xgboost 3.0 and earlier silently
 # misread a list of them, so what each output lacks is added to its first tree.
 
+#' A model's base scores within the range in which every xgboost means the same by them
+#'
+#' xgboost 3.2, which we follow, keeps a probability 1e-6 away from 0 and 1. Earlier releases do not.
+#' @param model List, as in a booster.
+#' @noRd
+portable_scores <- function(model) {
+  logistic <- model$objective %in% c("binary:logistic", "reg:logistic")
+  if (logistic) single_precision(pmin(pmax(model$base_score, 1e-6), 1 - 1e-6)) else model$base_score
+}
+
 #' The margins of a model before its first tree
 #' @param model List, as in a booster.
 #' @noRd
@@ -33,12 +43,13 @@ value_maps <- function(model, change) {
 #' @noRd
 served_model <- function(model, served) {
   scores <- model$base_score
-  same <- is.null(served) || (served$slope == 1 && all(served$offset == 0) && all(scores == scores[1L]))
+  shared <- portable_scores(model)[1L]
+  same <- is.null(served) || (served$slope == 1 && all(served$offset == 0) && all(scores == shared))
   if (same || length(model$nodes$tree_size) == 0L) {
     return(list(model = model, serves = same && !is.null(served)))
   }
   change <- list(slope = served$slope, offset = rep_len(served$offset, length(scores)), base_score = scores)
-  model$base_score[] <- scores[1L]
+  model$base_score[] <- shared
   maps <- value_maps(model, change)
   values <- model$nodes$value
   model$nodes$value <- maps$to_file(values)

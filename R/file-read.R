@@ -32,54 +32,24 @@ xgb.load.raw <- function(buffer, as_booster = TRUE) {
   withCallingHandlers(document_model(document_read(buffer)), error = damaged, warning = damaged)
 }
 
-#' A field that must be there
-#' @param object Part of a document.
-#' @param ... Strings: the path to the field.
-#' @noRd
-field <- function(object, ...) {
-  for (name in c(...)) object <- (if (is.list(object)) object[[name]]) %||% stop("it has no ", name, call. = FALSE)
-  object
-}
-
-#' A count, which a document holds as a string
-#' @param text String, or `NULL`.
-#' @param default Number for `NULL`.
-#' @param most Number.
-#' @noRd
-stored_count <- function(text, default, most) {
-  count <- as.numeric(text %||% default)
-  if (length(count) != 1L || !isTRUE(count >= 0 && count <= most)) stop("a count is impossible", call. = FALSE)
-  as.integer(count)
-}
-
 #' @param document A document.
 #' @noRd
 document_model <- function(document) {
   learner <- field(document, "learner")
-  check_choice(field(learner, "gradient_booster", "name"), "booster", "gbtree", c("dart", "gblinear"))
-  sizes <- field(learner, "learner_model_param")
-  if (stored_count(sizes[["num_target"]], 1, Inf) > 1L) refuse("models with several targets")
+  check_choice(field(learner, "gradient_booster", "name"), "booster", c("gbtree", "dart"), "gblinear")
   attributes <- as.list(field(learner, "attributes"))
   ours <- if (!is.null(attributes[["costboost"]])) from_plain(document_read(charToRaw(attributes[["costboost"]])))
   if (!is.null(ours) && !identical(ours$format, 1L)) check_format(ours$format, file_format)
   objective <- field(learner, "objective", "name")
   if (identical(objective, unserved_objective)) objective <- sub("^custom$", "reg:squarederror", ours$objective)
   objective <- check_objective(objective, "objective")
-  outputs <- max(1L, stored_count(field(sizes, "num_class"), 0, 10000))
-  score <- as.numeric(strsplit(chartr("[]", "  ", field(sizes, "base_score")), ",", fixed = TRUE)[[1L]])
-  if (!length(score) %in% c(1L, outputs)) stop("the base score does not fit the classes", call. = FALSE)
-  model <- c(
-    list(objective = objective, nfeatures = stored_count(field(sizes, "num_feature"), 0, most_features)),
-    document_trees(field(learner, "gradient_booster", "model"), outputs),
-    list(base_score = single_precision(rep_len(score, outputs)))
-  )
+  check_fields(document, known_fields)
 
-  if (identical(ours$objective, "custom") || (outputs > 1L && objective == "reg:squarederror")) {
-    model$objective <- "custom"
-  }
-  if (!is.null(ours$change)) model <- unserved_model(model, ours$change)
-  if (length(ours$exact_nodes) > 0L) model$nodes$threshold <- exact_thresholds(model$nodes$threshold, ours)
-  booster <- new_booster(model, ours$schema %||% foreign_schema(learner, model$nfeatures), list(
+  ensemble <- document_ensemble(learner$gradient_booster)
+  version <- writer_version(document)
+  model <- restored_model(stored_model(objective, field(learner, "learner_model_param"), ensemble, version), ours)
+  schema <- ours$schema %||% foreign_schema(learner, ensemble[["cats"]], model$nfeatures, version)
+  booster <- new_booster(model, schema, list(
     params = ours$params %||% foreign_params(learner$objective, model), label_levels = ours$label_levels
   ))
   if ("costboost_xgboost" %in% ours$class) class(booster) <- c("costboost_xgboost", class(booster))
@@ -93,20 +63,76 @@ document_model <- function(document) {
   if (is.null(ours$fit)) booster else restore_fit(structure(list(ours$fit), class = "costboost_stored"), booster)
 }
 
+#' The object `model`, with the weights of dropout inside it, where xgboost 3.4 has them
+#' @param booster Part of a document: `gradient_booster`.
+#' @noRd
+document_ensemble <- function(booster) {
+  nested <- booster$name == "dart"
+  stopifnot("it has two sets of trees" = is.null(booster[[if (nested) "model" else "gbtree"]]))
+  ensemble <- field(booster, if (nested) "gbtree", "model")
+  if (nested || !is.null(booster[["weight_drop"]])) {
+    stopifnot("it has two sets of weights" = is.null(ensemble[["weight_drop"]]))
+    ensemble$weight_drop <- field(booster, "weight_drop")
+  }
+  ensemble
+}
+
+#' The model that xgboost sees, as a list like a booster's
+#' @param objective String.
+#' @param sizes,ensemble Parts of a document: `learner_model_param`, and the result of `document_ensemble()`.
+#' @param version Number from `writer_version()`.
+#' @noRd
+stored_model <- function(objective, sizes, ensemble, version) {
+  if (stored_count(sizes[["num_target"]], 1, Inf) > 1L) refuse("models with several targets")
+  outputs <- max(1L, stored_count(field(sizes, "num_class"), 0, 10000))
+  score <- as.numeric(stored_items(field(sizes, "base_score")))
+  stopifnot("the base score does not fit the classes" = length(score) %in% c(1L, outputs))
+  model <- c(
+    list(
+      objective = if (outputs > 1L && objective == "reg:squarederror") "custom" else objective,
+      nfeatures = stored_count(field(sizes, "num_feature"), 0, most_features)
+    ),
+    document_trees(ensemble, outputs), list(base_score = single_precision(rep_len(score, outputs)))
+  )
+  if (version < 3.02 && any(portable_scores(model) != model$base_score)) {
+    refuse("a `base_score` within 1e-6 of 0 or 1 in a file from before xgboost 3.2")
+  }
+  model
+}
+
 #' The `parallel` trees of a forest, and the table of `nodes`
-#' @param model Part of a document.
+#' @inheritParams stored_model
 #' @param outputs Whole number.
 #' @noRd
-document_trees <- function(model, outputs) {
-  nodes <- field(model, "trees")
+document_trees <- function(ensemble, outputs) {
+  nodes <- field(ensemble, "trees")
   count <- length(nodes$tree_size)
-  settings <- field(model, "gbtree_model_param")
+  settings <- field(ensemble, "gbtree_model_param")
   parallel <- max(1L, stored_count(settings[["num_parallel_tree"]], 1, 10000))
-  if (count != stored_count(field(settings, "num_trees"), 0, Inf)) stop("trees are missing", call. = FALSE)
-  if (!identical(field(model, "tree_info"), (seq_len(count) - 1) %/% parallel %% outputs)) {
-    stop("the trees are out of order", call. = FALSE)
+  starts <- ensemble[["iteration_indptr"]]
+  weights <- ensemble[["weight_drop"]]
+  stopifnot(
+    "trees are missing" = count == stored_count(field(settings, "num_trees"), 0, Inf),
+    "the weights of dropout do not fit the trees" = length(weights) %in% c(0L, count)
+  )
+  regular <- identical(field(ensemble, "tree_info"), (seq_len(count) - 1) %/% parallel %% outputs) &&
+    all(diff(starts) == outputs * parallel)
+  if (!regular) refuse("rounds that differ in their number of trees, or trees out of order")
+  if (length(weights) > 0L) {
+    nodes$value <- single_precision(nodes$value * rep(single_precision(weights), nodes$tree_size))
   }
   list(parallel = parallel, nodes = nodes)
+}
+
+#' A model with what only the attribute "costboost" says about it
+#' @param model List from `stored_model()`.
+#' @param ours List from that attribute, or `NULL`.
+#' @noRd
+restored_model <- function(model, ours) {
+  if (identical(ours$objective, "custom")) model$objective <- "custom"
+  if (!is.null(ours$change)) model <- unserved_model(model, ours$change)
+  if (length(ours$exact_nodes) > 0L) model$nodes$threshold <- exact_thresholds(model$nodes$threshold, ours)
+  model
 }
 
 #' Restore the thresholds that no float stands for, unless xgboost has since rearranged the trees
@@ -117,30 +143,4 @@ exact_thresholds <- function(thresholds, ours) {
   exact <- as.double(ours$exact_thresholds)
   fits <- which(thresholds[as.integer(ours$exact_nodes)] == float_thresholds(finite_floats(exact)))
   replace(thresholds, ours$exact_nodes[fits], exact[fits])
-}
-
-#' @param learner Part of a document.
-#' @param features Whole number.
-#' @noRd
-foreign_schema <- function(learner, features) {
-  types <- as.character(unlist(learner[["feature_types"]]))
-  list(
-    names = as_feature_names(unlist(learner[["feature_names"]]), features),
-    kinds = replace(rep("number", features), which(types == "c"), "code"), foreign = TRUE
-  )
-}
-
-#' The parameters that a document records, for training on
-#' @param objective Part of a document.
-#' @param model List, as in a booster.
-#' @noRd
-foreign_params <- function(objective, model) {
-  facts <- objective_facts(model$objective)
-  shape <- if (!is.null(facts$shape)) objective[[facts$block]][[facts$shape]]
-  c(
-    if (model$objective != "custom") list(objective = model$objective),
-    if (length(model$base_score) > 1L) list(num_class = length(model$base_score)),
-    if (model$parallel > 1L) list(num_parallel_tree = model$parallel),
-    if (!is.null(shape)) stats::setNames(list(as.numeric(gsub("[][() ]", "", shape))), facts$shape)
-  )
 }

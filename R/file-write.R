@@ -4,9 +4,6 @@
 file_format <- 2L
 xgboost_version <- c(3L, 2L, 0L)
 
-# Every xgboost stops at an objective that it does not know, and shows its name.
-unserved_objective <- "costboost: the trees alone would predict wrongly, so use costboost::xgb.load()"
-
 #' Store a model in xgboost's format
 #'
 #' The files are xgboost's own, so xgboost can serve a model that was trained here, in any language, and
@@ -48,42 +45,16 @@ xgb.save.raw <- function(model, raw_format = "ubj") {
   with_engine(document_write(model_document(model), json))
 }
 
-#' The value that a parameter of the objective had in training
-#' @param given List from `gather_params()`.
-#' @param name String: the parameter.
-#' @param objective String.
+#' The object `learner_model_param`
+#' @param model List, as in a booster.
 #' @noRd
-recorded_param <- function(given, name, objective) {
-  if (name == "scale_pos_weight" && !name %in% param_names(names(given))) {
-    # The usual case; resolving all parameters would be a fifth of saving a small model.
-    return(param_table[[name]]$default)
-  }
-  resolve_params(override_params(given, list(objective = objective)))[[name]] %||% 0.5
-}
-
-#' The objects `learner_model_param` and `objective`
-#' @param booster A booster.
-#' @param model List, as in a booster: the file's.
-#' @noRd
-model_header <- function(booster, model = booster$model) {
-  # An R objective's model predicts its margins, as squared error's does.
-  name <- if (model$objective == "custom") "reg:squarederror" else model$objective
+document_sizes <- function(model) {
   outputs <- length(model$base_score)
-  classes <- sprintf("%d", if (outputs > 1L) outputs else 0L)
-  facts <- objective_facts(name)
-  objective <- list(name = name)
-  if (!is.null(facts$block)) {
-    field <- facts$shape %||% if (facts$label == "class") "num_class" else "scale_pos_weight"
-    value <- if (field == "num_class") classes else as.character(recorded_param(booster$params, field, name))
-    objective[[facts$block]] <- `names<-`(list(value), field)
-  }
   scores <- sprintf("%.8E", model$base_score)
   list(
-    learner_model_param = list(
-      base_score = if (all(scores == scores[1L])) scores[1L] else paste0("[", paste(scores, collapse = ","), "]"),
-      num_class = classes, num_feature = sprintf("%d", model$nfeatures), num_target = "1"
-    ),
-    objective = objective
+    base_score = items_text(if (all(scores == scores[1L])) scores[1L] else scores),
+    num_class = sprintf("%d", if (outputs > 1L) outputs else 0L), num_feature = sprintf("%d", model$nfeatures),
+    num_target = "1"
   )
 }
 
@@ -113,11 +84,12 @@ model_document <- function(model) {
     tree_info = as.list((seq_len(count) - 1L) %/% parallel %% outputs),
     trees = `class<-`(served$model, "costboost_trees")
   )
+  trees$cats <- document_cats(booster$schema)
   learner <- list(
     attributes = attributes, feature_names = as.list(booster$feature_names),
-    feature_types = as.list(getinfo(booster, "feature_type")), gradient_booster = list(model = trees, name = "gbtree")
+    feature_types = as.list(getinfo(booster, "feature_type")), gradient_booster = list(model = trees, name = "gbtree"),
+    learner_model_param = document_sizes(served$model), objective = document_objective(booster)
   )
-  header <- model_header(booster, served$model)
-  if (!served$serves) header$objective$name <- unserved_objective
-  list(learner = c(learner, header), version = as.list(xgboost_version))
+  if (!served$serves) learner$objective$name <- unserved_objective
+  list(learner = learner, version = as.list(xgboost_version))
 }

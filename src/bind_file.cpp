@@ -1,8 +1,10 @@
 // Model files, and the check of a stored model.
 //
-// In R a document is made of named lists, plain lists, NULL, and single strings, integers and
-// flags. Reading gives doubles for numbers, and a vector of them for an array of nothing else.
+// In R a document is made of named lists, plain lists, NULL, and single strings, whole numbers
+// and flags. Reading gives doubles for numbers, and a vector of them for an array of nothing else.
 #include "bind_util.h"
+
+#include <cmath>
 
 #include "core/boost/model.h"
 #include "core/file/trees.h"
@@ -73,11 +75,9 @@ struct Wrapper {
   }
 };
 
-std::string_view as_bytes(const Rcpp::RawVector& bytes) {
-  return {reinterpret_cast<const char*>(RAW(bytes)), static_cast<std::size_t>(bytes.size())};
-}
-
-std::string_view utf8(SEXP chars) {
+// An element of a lazily made vector may have no other owner.
+std::string utf8(SEXP element) {
+  const Rcpp::Shield<SEXP> chars(element);
   const char* text = CHAR(chars);
   if (Rf_getCharCE(chars) == CE_BYTES) return text;
   Rcpp::unwindProtect([&] {
@@ -85,6 +85,12 @@ std::string_view utf8(SEXP chars) {
     return R_NilValue;
   });
   return text;
+}
+
+bool is_whole(SEXP value) {
+  if (TYPEOF(value) != REALSXP || Rf_xlength(value) != 1) return false;
+  const double number = REAL_ELT(value, 0);
+  return std::abs(number) < 0x1p53 && number == std::trunc(number);
 }
 
 void write_value(SEXP value, std::size_t depth, Writer& writer);
@@ -110,6 +116,8 @@ void write_value(SEXP value, std::size_t depth, Writer& writer) {
     write_list(value, depth + 1, writer);
   } else if (type == NILSXP) {
     writer.null();
+  } else if (is_whole(value)) {
+    writer.integer(static_cast<std::int64_t>(REAL_ELT(value, 0)));
   } else if (Rf_xlength(value) != 1 || (type != STRSXP && type != INTSXP && type != LGLSXP)) {
     throw Error("The model is damaged: it has a value that a file cannot hold.");
   } else if (type == STRSXP) {
@@ -136,9 +144,10 @@ void model_check(const Rcpp::List& model) {
 
 // JSON or UBJSON. A model's array of trees comes as a table of nodes.
 // [[Rcpp::export(rng = false)]]
-SEXP document_read(const Rcpp::RawVector& bytes) {
+SEXP document_read(SEXP raw) {
   using namespace costboost;
-  const Value document = read_document(as_bytes(bytes));
+  const ReadOnly<Rbyte> bytes(raw);
+  const Value document = read_document({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
   const Value& trees = document_trees(document);
   const bool found = trees.as<std::monostate>() == nullptr;
   const Rcpp::List nodes = found ? read_nodes(trees) : Rcpp::List();

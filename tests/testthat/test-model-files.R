@@ -106,7 +106,7 @@ test_that("damaged files get an error that says so", {
   expect_refusal(edited("\"split_indices\":\\[\\d", "\"split_indices\":[99"), "damaged")
   expect_refusal(edited("\"num_trees\":\"2\"", "\"num_trees\":\"2000000000\""), "damaged")
   expect_refusal(edited("\"num_class\":\"0\"", "\"num_class\":\"2000000000\""), "damaged")
-  expect_refusal(edited("\"gbtree\"", "\"dart\""), "does not support .*dart")
+  expect_refusal(edited("\"gbtree\"", "\"gblinear\""), "does not support .*gblinear")
   expect_refusal(
     edited("\"name\":\"reg:squarederror\"", "\"name\":\"survival:cox\""), "does not support .*survival:cox"
   )

@@ -99,7 +99,7 @@ class Writer {
   virtual void end_array() = 0;
   virtual void null() = 0;
   virtual void flag(bool value) = 0;
-  virtual void integer(std::int32_t value) = 0;
+  virtual void integer(std::int64_t value) = 0;
   virtual void text(std::string_view value) = 0;
   virtual void integers(const std::int32_t* values, std::size_t count, Width width) = 0;
   // Rounded to single precision.

@@ -141,7 +141,7 @@ class JsonWriter final : public Writer {
   void end_array() override { writer_.EndArray(); }
   void null() override { writer_.Null(); }
   void flag(bool value) override { writer_.Bool(value); }
-  void integer(std::int32_t value) override { writer_.Int(value); }
+  void integer(std::int64_t value) override { writer_.Int64(value); }
   void text(std::string_view value) override {
     writer_.String(value.data(), static_cast<rapidjson::SizeType>(value.size()));
   }

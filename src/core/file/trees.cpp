@@ -54,6 +54,35 @@ const double* by_node(const Shape& shape, const char* name, Numbers& scratch) {
   return values.data();
 }
 
+// The fields that are read, or are known not to change a prediction.
+void check_fields(const Value& part, std::initializer_list<std::string_view> known) {
+  const auto* members = part.as<Value::Object>();
+  if (members == nullptr) return;
+  std::uint32_t seen = 0;
+  for (const auto& member : *members) {
+    const auto* found = std::find(known.begin(), known.end(), member.first);
+    if (found == known.end()) {
+      std::string name = member.first.substr(0, 100);
+      std::replace_if(name.begin(), name.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
+      throw Unsupported("the field \"" + name + "\" of a tree, which may change what it predicts");
+    }
+    const std::uint32_t bit = 1U << (found - known.begin());
+    require((std::exchange(seen, seen | bit) & bit) == 0, "a tree has a field twice");
+  }
+}
+
+void check_tree_fields(const Value& tree, std::size_t position) {
+  check_fields(tree, {"base_weights", "categories", "categories_nodes", "categories_segments",
+                      "categories_sizes", "default_left", "id", "leaf_child_counts", "leaf_weights",
+                      "left_children", "loss_changes", "parents", "right_children",
+                      "split_conditions", "split_indices", "split_type", "sum_hessian",
+                      "tree_param"});
+  check_fields(tree["tree_param"], {"num_deleted", "num_feature", "num_nodes", "size_leaf_vector"});
+  // xgboost places a tree by its id.
+  const auto* id = tree["id"].as<double>();
+  require(id == nullptr || *id == static_cast<double>(position), "the trees are out of order");
+}
+
 void check_single_output(const Value& tree) {
   const Value& settings = tree["tree_param"];
   require(settings.as<Value::Object>() != nullptr, "it has no tree_param");
@@ -181,7 +210,9 @@ void read_categories(const Shape& shape, const NodeTable& out, Numbers& scratch,
   std::size_t unused = levels.size();
   for (const std::uint32_t i : shape.splits) {
     const std::size_t k = listing[shape.places[i]];
-    require((k < nodes.size()) == (types[shape.places[i]] != 0), kBadCategories);
+    const double type = types[shape.places[i]];
+    if (type != 0 && type != 1) throw Unsupported("splits of a new split_type");
+    require((k < nodes.size()) == (type == 1), kBadCategories);
     if (k == nodes.size()) continue;
     const std::size_t size = index_below(sizes[k], unused + 1, kBadCategories);
     const std::size_t start = index_below(starts[k], levels.size() - size + 1, kBadCategories);
@@ -271,7 +302,10 @@ void write_tree(const NodeTable& tree, std::size_t id, const Derived& derived, s
 }  // namespace
 
 const Value& document_trees(const Value& document) {
-  return document["learner"]["gradient_booster"]["model"]["trees"];
+  const Value& booster = document["learner"]["gradient_booster"];
+  // Before xgboost 3.3, dropout was a booster of its own, with the plain one inside it.
+  const Value& inner = booster["gbtree"];
+  return (inner.as<std::monostate>() == nullptr ? inner : booster)["model"]["trees"];
 }
 
 TreeReader::TreeReader(const Value& trees) {
@@ -281,6 +315,7 @@ TreeReader::TreeReader(const Value& trees) {
   Numbers scratch;
   Numbers more_scratch;
   for (const Value& tree : *array) {
+    check_tree_fields(tree, shapes_.size());
     nodes_ += shapes_.emplace_back(find_shape(tree, scratch, more_scratch)).places.size();
   }
 }

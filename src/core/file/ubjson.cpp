@@ -151,7 +151,10 @@ class UbjsonWriter final : public Writer {
   void end_array() override {}
   void null() override { output_.put("Z"); }
   void flag(bool value) override { output_.put(value ? "T" : "F"); }
-  void integer(std::int32_t value) override { put<std::int32_t>("l", &value, 1); }
+  void integer(std::int64_t value) override {
+    const bool small = value == static_cast<std::int32_t>(value);
+    small ? put<std::int32_t>("l", &value, 1) : put<std::int64_t>("L", &value, 1);
+  }
   void text(std::string_view value) override { counted("SL", value); }
 
   void integers(const std::int32_t* values, std::size_t count, Width width) override {
