@@ -53,8 +53,8 @@ model_check <- function(model) {
     invisible(.Call(`_costboost_model_check`, model))
 }
 
-document_read <- function(bytes) {
-    .Call(`_costboost_document_read`, bytes)
+document_read <- function(raw) {
+    .Call(`_costboost_document_read`, raw)
 }
 
 document_write <- function(document, json) {

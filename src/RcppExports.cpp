@@ -152,12 +152,12 @@ BEGIN_RCPP
 END_RCPP
 }
 // document_read
-SEXP document_read(const Rcpp::RawVector& bytes);
-RcppExport SEXP _costboost_document_read(SEXP bytesSEXP) {
+SEXP document_read(SEXP raw);
+RcppExport SEXP _costboost_document_read(SEXP rawSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::RawVector& >::type bytes(bytesSEXP);
-    rcpp_result_gen = Rcpp::wrap(document_read(bytes));
+    Rcpp::traits::input_parameter< SEXP >::type raw(rawSEXP);
+    rcpp_result_gen = Rcpp::wrap(document_read(raw));
     return rcpp_result_gen;
 END_RCPP
 }
