@@ -1,12 +1,14 @@
 # A DMatrix from a file, named as xgboost names it: "path?format=csv&label_column=0#cache".
 
-file_options <- list(csv = c("label_column", "weight_column", "delimiter", "dec", "skip"), libsvm = "indexing_mode")
+file_options <- list(
+  csv = c("label_column", "weight_column", "header", "delimiter", "dec", "na", "skip"), libsvm = "indexing_mode"
+)
 
 #' @param uri String: a path, perhaps with options.
 #' @param missing Number that stands for a missing value.
 #' @noRd
 read_dmatrix <- function(uri, missing) {
-  path <- if (file.exists(uri)) uri else sub("[?][^?]*$|#[^#?/]*$", "", uri)
+  path <- if (file.exists(uri)) uri else sub("[?][^?]*(=[?][^?]*)*$|#[^#?/]*$", "", uri)
   if (!utils::file_test("-f", path)) fail("There is no file {.file {path}}.")
   pairs <- strsplit(gsub("^[?]|#.*", "", substring(uri, nchar(path) + 1L)), "&", fixed = TRUE)[[1L]]
   options <- stats::setNames(as.list(sub("^[^=]*=", "", pairs)), sub("=.*", "", pairs))
@@ -54,52 +56,6 @@ read_strictly <- function(code, file) {
   }), error = note)
   if (length(faults) > 0L) fail("Cannot read {.file {file}}: {enc2utf8(faults[1L])}")
   value
-}
-
-#' A delimited file's `data`, `label` and `weight`
-#' @inheritParams read_saved_dmatrix
-#' @param options Named list of strings.
-#' @noRd
-read_csv <- function(file, options) {
-  settings <- as.list(c(sep = options[["delimiter"]], dec = options[["dec"]]))
-  if (!is.null(options[["skip"]])) {
-    settings$skip <- check_count(utils::type.convert(options[["skip"]], as.is = TRUE), "skip", min = 0)
-  }
-  table <- read_strictly(file = file, rlang::inject(
-    data.table::fread(file = file, !!!settings, blank.lines.skip = TRUE, integer64 = "double", data.table = FALSE)
-  ))
-  # fread() makes up the names that as.data.frame() does, so a file may really have them.
-  headless <- identical(names(table), paste0("V", seq_along(table))) &&
-    !any(grepl("\\bV1\\b", readLines(file, 1L, warn = FALSE), useBytes = TRUE))
-  roles <- lapply(c(label = "label_column", weight = "weight_column"), function(name) {
-    column <- options[[name]] %||% "-1"
-    if (grepl("^-?[0-9]+$", column)) {
-      return(setdiff(check_count(as.numeric(column), name, -1, ncol(table) - 1L) + 1L, 0L))
-    }
-    if (headless) {
-      fail(c(
-        "{.arg {name}} is a name, but {.file {file}} does not start with a header.",
-        i = "Give a position, or pass over the lines of a title with an option such as `skip=2`."
-      ))
-    }
-    match(check_choice(column, name, names(table)), names(table))
-  })
-  roles <- roles[lengths(roles) > 0L]
-  if (length(roles) > 0L) table <- without_empty_rows(table, roles[[1L]])
-  data <- list2DF(unclass(table)[setdiff(seq_along(table), roles)], nrow(table))
-  # Without a header, columns count by position.
-  c(list(data = if (headless) unname(data) else data), lapply(roles, function(column) table[[column]]))
-}
-
-#' A table without the rows of empty cells that spreadsheets leave
-#' @param table Data frame.
-#' @param filled Whole number: a column that every real row has a value in.
-#' @noRd
-without_empty_rows <- function(table, filled) {
-  is_blank <- function(cells) if (is.character(cells)) cells %in% c("", NA) else is.na(cells)
-  empty <- which(is_blank(table[[filled]]))
-  for (column in table) empty <- empty[is_blank(column[empty])]
-  if (length(empty) > 0L) list2DF(lapply(table, `[`, -empty)) else table
 }
 
 #' The `data`, `label` and `weight` of lines like "label index:value ..." or "label:weight index:value ..."

@@ -70,6 +70,41 @@ test_that("a CSV file is read as its table", {
   expect_identical(contents(with_lines(c("1,2", "3,4"), "?format=csv")), list(rbind(c(1, 2), 3:4), NULL, NULL))
 })
 
+test_that("a number that can be read two ways is an error, which an option settles", {
+  read <- function(lines, options = "") contents(with_lines(lines, paste0("?format=csv", options)))[[1]]
+  tabs <- c("id\tprice", "1\t950", "2\t1,200", "3\t12,500")
+  expect_refusal(read(tabs), "column \"price\" .* two ways: \"1,200\".*`dec=,`")
+  expect_identical(read(tabs, "&dec=,")[, 2], c(950, 1.2, 12.5))
+  expect_refusal(read(tabs, "&label_column=price"), "column \"price\"")
+  expect_refusal(read(c("id,price", "1,950", "2,\"1,200.50\"")), "column \"price\"")
+  semicolons <- chartr("\t,", ";.", tabs)
+  expect_refusal(read(semicolons), "column \"price\" .* two ways: \"1.200\"")
+  expect_refusal(read(semicolons, "&dec=,"), "column \"price\"")
+  expect_identical(read(semicolons, "&dec=.")[, 2], c(950, 1.2, 12.5))
+  expect_identical(read(c(semicolons, "4;0.125"))[, 2], c(950, 1.2, 12.5, 0.125))
+  expect_refusal(read(c("1,5;2,5", "3,5;4,5")), "option `delimiter`")
+  expect_refusal(read(c("950", "1,200", "12,500")), "first lines differ")
+  withr::local_options(datatable.na.strings = "1", datatable.keepLeadingZeros = TRUE, datatable.logical01 = TRUE)
+  expect_identical(read(c("1,01", "0,02")), cbind(c(1, 0), 1:2))
+})
+
+test_that("a first row that can be read two ways is an error, and no row is lost", {
+  read <- function(lines, options = "") with_lines(lines, paste0("?format=csv", options))
+  holes <- c("1,?,3", "0,2,5", "1,4,6")
+  expect_refusal(read(holes), "column 2 starts with \"[?]\".*`header=true`")
+  expect_refusal(read(holes, "&header=false"), "column 2 .*`na=[?]`")
+  expect_identical(contents(read(holes, "&na=?&label_column=0"))[[1]], cbind(c(NA, 2, 4), c(3, 5, 6)))
+  doubtful <- list(c("id,2019,2020", "1,5,6"), c("0,1,2", "5,6,7"), c("red,big", "blue,small"), c("?,red", "2,blue"))
+  for (lines in doubtful) {
+    expect_refusal(read(lines), "could be a name or a value")
+    expect_identical(colnames(read(lines, "&header=true")), strsplit(lines[1], ",")[[1]])
+  }
+  expect_identical(dim(read(c("red,big", "blue,big"))), c(2L, 2L))
+  expect_identical(colnames(read(doubtful[[1]], "&label_column=id")), c("2019", "2020"))
+  expect_refusal(read(c("a,b", "r1,1,2", "r2,3,4"), "&header=true"), "first lines differ")
+  expect_refusal(read(c("1,2", "3", rep("4,5", 9))), "Cannot read")
+})
+
 test_that("a LIBSVM file is read as its sparse matrix", {
   skip_if_not_installed("Matrix")
   x <- rbind(c(0.5, 0, -200), 0, c(0, NA, 0))
@@ -100,7 +135,8 @@ test_that("bad files are refused with their cause", {
   expect_refusal(with_lines(character(), "?format=csv"), "Cannot read")
   expect_refusal(with_lines(c("1", "1,2", "4,5", "7,8"), "?format=csv"), "Cannot read")
   titled <- c("Report,", ",", "y,a", "1,2")
-  expect_refusal(with_lines(titled, "?format=csv&label_column=y"), "not start with a header")
+  expect_refusal(with_lines(titled, "?format=csv&label_column=y"), "starts with \"Report\".*`skip=2`")
+  expect_refusal(with_lines(c("1,2", "3,4"), "?format=csv&label_column=y"), "not start with a header")
   expect_identical(contents(with_lines(titled, "?format=csv&label_column=y&skip=2")), list(matrix(2), 1, NULL))
   expect_refusal(with_lines(c("a,b", "1,2", "3,4", "5", "6,7"), "?format=csv"), "line 4")
   for (line in c("1 2:", "1 2:1,5", "1,2,3", "1 -2:1", "yes 1:1", "1 1:2:3", "1 1.5:2")) {
