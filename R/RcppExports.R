@@ -65,6 +65,22 @@ fine_nodes <- function(nodes) {
     .Call(`_costboost_fine_nodes`, nodes)
 }
 
+allocation_batch <- function(allocation) {
+    .Call(`_costboost_allocation_batch`, allocation)
+}
+
+allocation_prices <- function(allocation) {
+    .Call(`_costboost_allocation_prices`, allocation)
+}
+
+allocation_at_prices <- function(allocation, prices) {
+    .Call(`_costboost_allocation_at_prices`, allocation, prices)
+}
+
+allocation_shares <- function(allocation) {
+    .Call(`_costboost_allocation_shares`, allocation)
+}
+
 model_compile <- function(model) {
     .Call(`_costboost_model_compile`, model)
 }

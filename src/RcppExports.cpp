@@ -182,6 +182,47 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// allocation_batch
+Rcpp::IntegerVector allocation_batch(const Rcpp::List& allocation);
+RcppExport SEXP _costboost_allocation_batch(SEXP allocationSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type allocation(allocationSEXP);
+    rcpp_result_gen = Rcpp::wrap(allocation_batch(allocation));
+    return rcpp_result_gen;
+END_RCPP
+}
+// allocation_prices
+std::vector<double> allocation_prices(const Rcpp::List& allocation);
+RcppExport SEXP _costboost_allocation_prices(SEXP allocationSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type allocation(allocationSEXP);
+    rcpp_result_gen = Rcpp::wrap(allocation_prices(allocation));
+    return rcpp_result_gen;
+END_RCPP
+}
+// allocation_at_prices
+Rcpp::IntegerVector allocation_at_prices(const Rcpp::List& allocation, const std::vector<double>& prices);
+RcppExport SEXP _costboost_allocation_at_prices(SEXP allocationSEXP, SEXP pricesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type allocation(allocationSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type prices(pricesSEXP);
+    rcpp_result_gen = Rcpp::wrap(allocation_at_prices(allocation, prices));
+    return rcpp_result_gen;
+END_RCPP
+}
+// allocation_shares
+std::vector<double> allocation_shares(const Rcpp::List& allocation);
+RcppExport SEXP _costboost_allocation_shares(SEXP allocationSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type allocation(allocationSEXP);
+    rcpp_result_gen = Rcpp::wrap(allocation_shares(allocation));
+    return rcpp_result_gen;
+END_RCPP
+}
 // model_compile
 SEXP model_compile(const Rcpp::List& model);
 RcppExport SEXP _costboost_model_compile(SEXP modelSEXP) {
@@ -325,6 +366,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_costboost_document_read", (DL_FUNC) &_costboost_document_read, 1},
     {"_costboost_document_write", (DL_FUNC) &_costboost_document_write, 2},
     {"_costboost_fine_nodes", (DL_FUNC) &_costboost_fine_nodes, 1},
+    {"_costboost_allocation_batch", (DL_FUNC) &_costboost_allocation_batch, 1},
+    {"_costboost_allocation_prices", (DL_FUNC) &_costboost_allocation_prices, 1},
+    {"_costboost_allocation_at_prices", (DL_FUNC) &_costboost_allocation_at_prices, 2},
+    {"_costboost_allocation_shares", (DL_FUNC) &_costboost_allocation_shares, 1},
     {"_costboost_model_compile", (DL_FUNC) &_costboost_model_compile, 1},
     {"_costboost_model_predict", (DL_FUNC) &_costboost_model_predict, 3},
     {"_costboost_model_leaves", (DL_FUNC) &_costboost_model_leaves, 2},
