@@ -21,8 +21,20 @@ default_threads <- function() {
   } else if (is.null(the$allotted) && shares_cores()) {
     1L
   } else {
-    min(count_in("OMP_NUM_THREADS"), if (nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))) 2L)
+    min(allowed_cores(), count_in("OMP_NUM_THREADS"), if (nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))) 2L)
   }
+}
+
+#' The cores that a container's quota and a cluster's scheduler allow
+#'
+#' Both are set before the process starts, and asking takes longer than predicting a row, so it is done once.
+#' @noRd
+allowed_cores <- function() {
+  the$allowed_cores <- the$allowed_cores %||% as.integer(parallelly::availableCores(
+    methods = c("cgroups.cpuset", "cgroups.cpuquota", "cgroups2.cpu.max", "LSF", "PJM", "PBS", "SGE", "Slurm"),
+    default = c(current = engine_cores())
+  ))
+  min(the$allowed_cores, engine_cores())
 }
 
 #' Whether this process is one of several that somebody has started side by side: a fork, or a worker of future's
@@ -31,17 +43,17 @@ shares_cores <- function() {
   Sys.getpid() != the$pid || (isNamespaceLoaded("future") && isTRUE(getOption("mc.cores") == 1))
 }
 
-#' The most threads for a worker of a crew
+#' The most threads for one of several workers
 #' @param place List of the `caller`'s host, the number of `workers`, their `hosts` where those are known, and the
 #'   caller's option for `threads`.
 #' @noRd
 worker_threads <- function(place) {
   cores <- if (!is.null(place$hosts)) {
-    engine_cores() %/% max(1L, sum(place$hosts == host_name()))
+    allowed_cores() %/% max(1L, sum(place$hosts == host_name()))
   } else if (place$caller == host_name()) {
-    engine_cores() %/% place$workers
+    allowed_cores() %/% place$workers
   } else {
-    future::availableCores()
+    parallelly::availableCores()
   }
   max(1L, min(cores, place$threads))
 }

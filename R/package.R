@@ -1,9 +1,9 @@
 #' @section Threads:
-#' Training and prediction use every core that the process may run on, fewer for small jobs. The
-#' parameter `nthread` sets a lower count for one model, and `options(costboost.threads = )` or the
-#' environment variables `OMP_NUM_THREADS` and `OMP_THREAD_LIMIT` set it for all. The default is two
-#' under `R CMD check`, and one in a child forked by [parallel::mclapply()]. Results never depend on
-#' the count.
+#' Training and prediction use every core that the process may run on and that its container's quota or
+#' cluster's scheduler allows, fewer for small jobs. The parameter `nthread` sets the count for one model,
+#' and `options(costboost.threads = )` or the environment variables `OMP_NUM_THREADS` and
+#' `OMP_THREAD_LIMIT` set it for all. The default is two under `R CMD check`, and one in a child forked by
+#' [parallel::mclapply()]. Results never depend on the count.
 #'
 #' @section Instruction sets:
 #' The widest vector instructions that the processor has are chosen at run time.
