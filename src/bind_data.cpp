@@ -2,7 +2,6 @@
 #include "bind_util.h"
 
 #include <algorithm>
-#include <numeric>
 #include <string>
 
 #include "core/data/binned_column.h"
@@ -152,8 +151,8 @@ std::vector<std::vector<double>> column_cuts(const Rcpp::List& features, SEXP we
   using namespace costboost;
   const Table table = as_table(features);
   const std::vector<float> weights = as_floats(weight);
-  const RowWeights row_weights{weights.size() == table.rows() ? weights.data() : nullptr,
-                               std::accumulate(weights.begin(), weights.end(), 0.0)};
+  const RowWeights row_weights(weights.size() == table.rows() ? weights.data() : nullptr,
+                               table.rows(), max_bin);
   std::vector<std::vector<double>> cuts;
   Entries entries;
   for (std::size_t column = 0; column < table.columns(); ++column) {

@@ -12,8 +12,7 @@ constexpr std::size_t kRowsPerCode = 32;
 
 std::vector<BinnedColumn> bin_columns(const Table& table, const float* weights, std::size_t max_bin,
                                       Context& context) {
-  const RowWeights row_weights{
-      weights, weights == nullptr ? 0.0 : std::accumulate(weights, weights + table.rows(), 0.0)};
+  const RowWeights row_weights(weights, table.rows(), max_bin);
   std::vector<BinnedColumn> columns(table.columns());
   std::vector<Entries> scratch(context.workers());
   context.for_each(columns.size(), [&](std::size_t column, Context& inner) {

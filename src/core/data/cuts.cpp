@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
+#include "core/base/math.h"
 #include "core/base/random.h"
 #include "core/base/sort.h"
 #include "core/data/threshold.h"
@@ -62,11 +64,32 @@ std::vector<WeightedValue> sample_values(const Entries& entries, RowWeights weig
   return sample;
 }
 
+// The same with stretches of equal weight, so that the rows that count most are not passed over.
+std::vector<WeightedValue> sample_by_weight(const Entries& entries, RowWeights weights) {
+  const auto weight = [&](std::size_t i) {
+    return std::isnan(entries.values[i]) ? 0 : weights[entries.rows[i]];
+  };
+  const double stretch = lane_sum(entries.count, weight) / kSampleSize;
+  if (stretch == 0) return sample_values(entries, weights);
+  const auto place = [=](std::size_t s) {
+    return (static_cast<double>(s) + static_cast<double>(Seed().bits(s) >> 32) * 0x1p-32) * stretch;
+  };
+  std::vector<WeightedValue> sample;
+  sample.reserve(kSampleSize + 1);
+  double passed = 0;
+  double next = place(0);
+  for (std::size_t i = 0; i < entries.count; ++i) {
+    for (passed += weight(i); next < passed; next = place(sample.size()))
+      sample.push_back({entries.values[i], stretch});
+  }
+  return sample;
+}
+
 double weight_of_zeros(const Entries& entries, std::size_t zero_rows, RowWeights weights) {
-  if (weights.values == nullptr) return static_cast<double>(zero_rows);
+  if (weights.equal()) return static_cast<double>(zero_rows);
   double listed = 0;
   for (std::size_t i = 0; i < entries.count; ++i) listed += weights[entries.rows[i]];
-  return std::max(0.0, weights.total - listed);
+  return std::max(0.0, weights.total() - listed);
 }
 
 // Positions in `summary` of the lowest value and of the values nearest to evenly spaced ranks. The
@@ -90,10 +113,40 @@ std::vector<std::size_t> quantile_positions(const std::vector<WeightedValue>& su
 
 }  // namespace
 
+RowWeights::RowWeights(const float* weights, std::size_t rows, std::size_t max_bins)
+    : values_(weights) {
+  const auto add_up = [&] {
+    total_ = lane_sum(rows, [&](std::size_t row) { return (*this)[static_cast<Row>(row)]; });
+  };
+  add_up();
+  if (equal() || rows <= max_bins) return;
+  std::vector<float> heaviest(max_bins);
+  std::partial_sort_copy(weights, weights + rows, heaviest.begin(), heaviest.end(),
+                         std::greater<>());
+  // Weights that waste few bins keep xgboost's cuts, and act exactly as repeated rows do.
+  const double share = total_ / static_cast<double>(max_bins);
+  const double wasted =
+      lane_sum(max_bins, [&](std::size_t i) { return std::max(0.0, heaviest[i] - share); });
+  if (heaviest.back() == 0 || wasted <= total_ / 4) return;
+  // Summed from the light end, since the heavy rows may dwarf the rest.
+  limit_ = heaviest.back();
+  add_up();
+  double light = total_ - double{limit_} * static_cast<double>(max_bins);
+  for (std::size_t heavy = max_bins; heavy-- > 0;) {
+    if (heaviest[heavy] > limit_) break;
+    light += heaviest[heavy];
+    limit_ = static_cast<float>(light / static_cast<double>(max_bins - heavy));
+  }
+  add_up();
+}
+
 std::vector<WeightedValue> summarise(const Entries& entries, std::size_t zero_rows,
                                      RowWeights weights) {
   std::vector<WeightedValue> values;
-  if (!count_values(entries, weights, values)) values = sample_values(entries, weights);
+  if (!count_values(entries, weights, values)) {
+    values = weights.equal() || entries.count <= kSampleSize ? sample_values(entries, weights)
+                                                             : sample_by_weight(entries, weights);
+  }
   if (zero_rows > 0) values.push_back({0, weight_of_zeros(entries, zero_rows, weights)});
   sort_by_value(values);
   std::size_t distinct = 0;

@@ -13,12 +13,21 @@ struct WeightedValue {
   double weight;
 };
 
-// Row weights; all 1 when `values` is null.
-struct RowWeights {
-  const float* values;
-  double total;
+// How much each row counts towards the bins.
+class RowWeights {
+ public:
+  // All are 1 when `weights` is null. Rows that would each fill several of `max_bins` bins count
+  // for one bin each, or they would leave no cuts for the others.
+  RowWeights(const float* weights, std::size_t rows, std::size_t max_bins);
 
-  double operator[](Row row) const { return values == nullptr ? 1.0 : values[row]; }
+  bool equal() const { return values_ == nullptr; }
+  double total() const { return total_; }
+  double operator[](Row row) const { return equal() ? 1.0 : std::min(values_[row], limit_); }
+
+ private:
+  const float* values_;
+  float limit_ = std::numeric_limits<float>::infinity();
+  double total_ = 0;
 };
 
 // The column's present values, distinct and ascending: all of them when there are few or the column
