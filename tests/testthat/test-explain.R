@@ -101,5 +101,5 @@ test_that("the plots show the model's values", {
   expect_identical(nrow(ggplot2::layer_data(xgb.plot.tree(booster, trees = 0:2), 3)), nrow(xgb.model.dt.tree(booster)))
   stump <- boost(data.frame(size = c("s", "s", "l", "l")), c(0, 0, 3, 3), nrounds = 1, eta = 1)
   labels <- ggplot2::layer_data(xgb.plot.tree(stump), 3)$label
-  expect_identical(labels, c("size in {l}\ngain 6\ncover 4", "value -1\ncover 2", "value 1\ncover 2"))
+  expect_identical(labels, c("size in {s}\ngain 6\ncover 4", "value 1\ncover 2", "value -1\ncover 2"))
 })

@@ -11,10 +11,14 @@ namespace costboost {
 
 constexpr std::size_t kByteCodes = 256;
 
-// How a feature's values map to bins. A categorical feature's bins are its levels. Missing values
-// take one more bin after the `value_bins`.
+// How a feature's values map to bins. Missing values take one more bin after the `value_bins`.
+//
+// A categorical feature has a bin for each level that occurs. Their order comes from the rows, so
+// ties fall the same way however the levels are numbered.
 struct Bins {
   std::vector<double> cuts;
+  std::vector<std::int32_t> levels;  // by bin, and then those that do not occur
+  std::vector<double> weights;       // of each bin's rows; a number's leave out missing values
   std::size_t value_bins = 0;
   bool has_missing = false;
   bool categorical = false;

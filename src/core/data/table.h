@@ -41,7 +41,8 @@ class Table {
   std::size_t rows() const { return rows_; }
   std::size_t columns() const { return columns_.size(); }
   bool sparse() const { return sparse_; }
-  bool categorical(std::size_t column) const { return columns_[column].levels > 0; }
+  std::size_t levels(std::size_t column) const { return columns_[column].levels; }
+  bool categorical(std::size_t column) const { return levels(column) > 0; }
 
   // What a zero is read as. Working only on the other cells makes sparse input cost its size, and
   // gives dense input the same result.

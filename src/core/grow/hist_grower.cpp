@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/grow/bin_split.h"
 #include "core/grow/growing_tree.h"
 
 namespace costboost {
@@ -42,15 +43,6 @@ void with_router(const BinnedMatrix& matrix, const HistNode& node, Range shard, 
   }
 }
 
-std::vector<std::uint8_t> left_by_code(const BinnedMatrix& matrix, const Split& split) {
-  const Bins& bins = matrix.features()[split.feature].bins;
-  std::vector<std::uint8_t> by_bin(bins.value_bins + 1, 0);
-  std::fill_n(by_bin.begin(), bins.categorical ? bins.value_bins : split.position, 1);
-  for (const std::int32_t level : split.categories) by_bin[static_cast<std::size_t>(level)] = 0;
-  by_bin.back() = split.default_left ? 1 : 0;
-  return matrix.by_code(split.feature, by_bin);
-}
-
 void search_feature(const BinnedMatrix& matrix, std::size_t index, const HistNode& node,
                     SplitSearch& search) {
   const Bins& bins = matrix.features()[index].bins;
@@ -65,19 +57,6 @@ void search_feature(const BinnedMatrix& matrix, std::size_t index, const HistNod
     search.descending(index, cumulative, bins.value_bins - 1, missing);
     search.missing_alone(index, missing);
   }
-}
-
-void set_threshold(const BinnedMatrix& matrix, Split& split) {
-  const Bins& bins = matrix.features()[split.feature].bins;
-  if (bins.categorical) return;
-  split.threshold = kInfinity;
-  if (split.position == 0) {
-    split.threshold = -kInfinity;
-  } else if (split.position <= bins.cuts.size()) {
-    split.threshold = bins.cuts[split.position - 1];
-  }
-  // xgboost reads an absent sparse entry as missing; this makes it score the model as we do.
-  if (matrix.sparse() && !bins.has_missing) split.default_left = 0 < split.threshold;
 }
 
 FeatureMask bundles_of(const BinnedMatrix& matrix, const FeatureMask& features) {
@@ -97,7 +76,7 @@ class HistGrower::Growth {
   Growth(HistGrower& grower, const TreeJob& job, Context& context)
       : grower_(grower),
         job_(job),
-        sampler_(job.params, job.in_training, grower.matrix_.features().size(), job.seed),
+        sampler_(job, grower.matrix_.rows(), grower.matrix_.features().size(), context),
         bundles_in_use_(bundles_of(grower.matrix_, sampler_.tree_features())),
         quantiser_(job.gradients, grower.matrix_.rows(), true, context),
         input_{grower.matrix_, grower.partition_, quantiser_, job.gradients, bundles_in_use_},
@@ -134,7 +113,6 @@ class HistGrower::Growth {
 
   void expand(HistNode& node, Context& context) {
     auto [smaller, larger] = node.children;
-    node.state.left_by_code = left_by_code(input_.matrix, node.split);
     // Two leaves need no partition: add_to_margins() routes their rows as it goes.
     if (!tree_.may_split(*smaller) && !tree_.may_split(*larger)) {
       grower_.histograms_.release(node.state.histogram);
@@ -184,7 +162,9 @@ class HistGrower::Growth {
       for (const Best& worker : best) keep_better(split, worker[i]);
       if (split.gain < job_.params.gamma) split = Split();
       if (split.found()) {
-        set_threshold(input_.matrix, split);
+        HistState& state = nodes[i]->state;
+        state.left_by_code = settle_split(input_.matrix, state.histogram.data(), nodes[i]->sums,
+                                          job_.params.missing_follows_bulk, split);
       } else {
         histograms.release(nodes[i]->state.histogram);
       }

@@ -61,12 +61,14 @@ COSTBOOST_INLINE bool any_reaches(const Sums* __restrict left, std::size_t count
   return signs >= 0;
 }
 
-// Keys that sort as the levels' weights do, and then as the levels.
+// Keys that sort as `sign` times the levels' weights do, and then as the bins. Levels below
+// min_child_weight all weigh 0: ordering them by their own gradients would overfit badly.
 COSTBOOST_INLINE void weigh_levels(const Sums* cumulative, std::size_t levels, Penalty penalty,
-                                   std::uint64_t* __restrict keys) {
+                                   float sign, std::uint64_t* __restrict keys) {
   const auto key = [&](double g, double h, std::size_t level) COSTBOOST_INLINE_LAMBDA {
     // Adding zero turns -0 into 0.
-    return std::uint64_t{sort_key(node_weight({g, h}, penalty, Bounds()) + 0.0F)} << 32 | level;
+    return std::uint64_t{sort_key(sign * node_weight({g, h}, penalty, Bounds()) + 0.0F)} << 32 |
+           level;
   };
   keys[0] = key(cumulative[0].g, cumulative[0].h, 0);
   for (std::size_t level = 1; level < levels; ++level) {
@@ -151,10 +153,14 @@ void SplitSearch::categorical(std::size_t feature, const Sums* cumulative, std::
     return;
   }
 
-  // The low-weight levels go right. Only a few levels at either end of the order can be set apart.
+  // Only a few levels at either end of the order can be set apart. The first level's gradient
+  // decides which end is which, so swapping the classes changes no tie.
   const std::size_t steps = std::min(levels, params_.max_cat_threshold) - 1;
+  const Sums* first = std::find_if(cumulative, cumulative + levels - 1,
+                                   [](const Sums& sums) { return sums.g != 0; });
   Buffer<std::uint64_t> keys(2 * levels);
-  vectorised<weigh_levels>(isa_, cumulative, levels, params_.penalty, keys.data());
+  vectorised<weigh_levels>(isa_, cumulative, levels, params_.penalty, first->g < 0 ? -1.0F : 1.0F,
+                           keys.data());
   sort_ends(keys.data(), levels, steps, steps, keys.data() + levels);
   const auto level_at = [&](std::size_t rank) { return keys[rank] & 0xffffffff; };
   std::vector<Sums> left(steps);
@@ -167,12 +173,9 @@ void SplitSearch::categorical(std::size_t feature, const Sums* cumulative, std::
   for (std::size_t i = 0; i < steps; ++i) left[i] = running += level_sums(level_at(levels - 1 - i));
   if (ascending(feature, left.data(), steps)) going_right = levels - best_.position;
   if (going_right == 0) return;
-  std::vector<std::uint8_t> right(levels, 0);
-  for (std::size_t i = 0; i < going_right; ++i) right[level_at(i)] = 1;
-  best_.categories.reserve(going_right);
-  for (std::size_t level = 0; level < levels; ++level) {
-    if (right[level] != 0) best_.categories.push_back(static_cast<std::int32_t>(level));
-  }
+  best_.categories.resize(going_right);
+  for (std::size_t i = 0; i < going_right; ++i)
+    best_.categories[i] = static_cast<std::int32_t>(level_at(i));
 }
 
 }  // namespace costboost

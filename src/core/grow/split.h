@@ -13,7 +13,7 @@ struct Split {
   std::size_t feature = 0;
   std::size_t position = 0;  // bins or ranks below this go left
   double threshold = 0;
-  std::vector<std::int32_t> categories;  // levels that go right, at a categorical split
+  std::vector<std::int32_t> categories;  // bins that go right, at a categorical split
   bool default_left = false;
   Sums left{};
 

@@ -27,6 +27,7 @@ struct TreeParams {
   float gamma = 0;
   std::size_t max_depth = 0;  // 0: no limit
   double subsample = 1;
+  bool gradient_based = false;  // how that share of the rows is drawn
   float colsample_bytree = 1;
   float colsample_bylevel = 1;
   float colsample_bynode = 1;
@@ -34,7 +35,9 @@ struct TreeParams {
   std::size_t max_cat_threshold = 0;
   std::size_t max_leaves = 0;  // 0: no limit
   bool best_first = false;     // which splits a limit on leaves keeps: by gain, or by depth
-  std::vector<int> monotone;   // -1, 0 or 1 by feature; empty: no constraint
+  // At a numeric split that meets no missing values, they take the side with more rows.
+  bool missing_follows_bulk = false;
+  std::vector<int> monotone;  // -1, 0 or 1 by feature; empty: no constraint
   std::vector<std::vector<std::size_t>> interactions;  // groups that may share a path; empty: all
   std::vector<float> feature_weights;                  // for column sampling; empty: equal
 
