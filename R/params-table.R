@@ -92,6 +92,13 @@ param_table <- c(
       "a number from 0 to 1", "The quantile that `\"reg:quantileerror\"` predicts."
     ),
     subsample = share_param("The share of rows drawn for each tree."),
+    sampling_method = param(
+      "uniform", function(value, arg) check_choice(value, arg, c("uniform", "gradient_based")), "a string",
+      paste(
+        "How `subsample` draws. `\"gradient_based\"` favours rows with large gradients and reweighs them,",
+        "so that a smaller share does as well."
+      )
+    ),
     colsample_bytree = share_param("The share of columns drawn for each tree."),
     colsample_bylevel = share_param("The share of the tree's columns drawn for each level."),
     colsample_bynode = share_param("The share of the level's columns drawn for each node."),
@@ -119,6 +126,13 @@ param_table <- c(
       )
     ),
     max_bin = number_param(256, "The most bins for a numeric column.", min = 2, max = 65535, whole = TRUE),
+    default_direction = param(
+      "learn", function(value, arg) check_choice(value, arg, c("learn", "bulk"), c("left", "right")), "a string",
+      paste(
+        "Where missing values go at a numeric split that met none in training: `\"learn\"` where xgboost sends them,",
+        "or `\"bulk\"` with most of the rows, as at a factor. In a sparse matrix without any, they go with the zeros."
+      )
+    ),
     max_cat_to_onehot = number_param(
       4, "A factor with fewer levels than this splits off one level at a time.",
       min = 1, whole = TRUE
@@ -141,10 +155,8 @@ param_table <- c(
     ),
     booster = lacking_param("gbtree"),
     device = lacking_param("cpu"),
-    sampling_method = lacking_param("uniform"),
     multi_strategy = lacking_param("one_output_per_tree"),
-    process_type = lacking_param("default"),
-    default_direction = lacking_param("learn")
+    process_type = lacking_param("default")
   ),
   sapply(simplify = FALSE, FUN = function(name) lacking_param(), c(
     "updater", "sample_type", "normalize_type", "rate_drop", "one_drop", "skip_drop", "feature_selector", "top_k",

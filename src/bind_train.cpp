@@ -19,6 +19,8 @@ TreeParams as_tree_params(const Rcpp::List& params, TreeOrder order) {
   tree.gamma = real("min_split_loss");
   tree.max_depth = whole("max_depth");
   tree.subsample = params["subsample"];
+  tree.gradient_based = Rcpp::as<std::string>(params["sampling_method"]) == "gradient_based";
+  tree.missing_follows_bulk = Rcpp::as<std::string>(params["default_direction"]) == "bulk";
   tree.colsample_bytree = real("colsample_bytree");
   tree.colsample_bylevel = real("colsample_bylevel");
   tree.colsample_bynode = real("colsample_bynode");

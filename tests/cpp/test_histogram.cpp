@@ -51,7 +51,8 @@ void check_histogram(std::size_t columns, std::size_t max_bin, bool narrow, doub
 
   TreeParams params;
   params.subsample = subsample;
-  const Sampler sampler(params, nullptr, columns, Seed(9));
+  const Sampler sampler({params, gradients.data(), nullptr, nullptr, Seed(9)}, kRows, columns,
+                        context);
   RowPartition partition(kRows, context);
   NodeRows root;
   std::vector<Row> drawn;

@@ -26,6 +26,14 @@ class Seed {
     return ((bits(index) >> 32) * bound) >> 32;
   }
 
+  // Uniform on (0, 1). It takes only 32-bit arithmetic (MurmurHash3's finaliser), so it vectorises.
+  COSTBOOST_INLINE float uniform(std::uint32_t index) const {
+    std::uint32_t z = index + static_cast<std::uint32_t>(value_);
+    z = ((z ^ (z >> 16)) * 0x85ebca6b) ^ static_cast<std::uint32_t>(value_ >> 32);
+    z = (z ^ (z >> 13)) * 0xc2b2ae35;
+    return static_cast<float>(static_cast<std::int32_t>(z >> 8 | 1)) * 0x1p-24F;
+  }
+
  private:
   std::uint64_t value_;
 };

@@ -86,10 +86,10 @@ class Sweep {
 // The growing of one tree.
 class ExactGrower::Growth {
  public:
-  Growth(ExactGrower& grower, const TreeJob& job, const Context& context)
+  Growth(ExactGrower& grower, const TreeJob& job, Context& context)
       : grower_(grower),
         job_(job),
-        sampler_(job.params, job.in_training, grower.columns_.size(), job.seed),
+        sampler_(job, grower.table_.rows(), grower.columns_.size(), context),
         tree_(job.params, sampler_.root(), context) {}
 
   Tree run(Context& context) {
@@ -264,6 +264,8 @@ ExactGrower::ExactGrower(const Table& table, const std::vector<SortedColumn>& co
 }
 
 Tree ExactGrower::grow(const TreeJob& job, Context& context) {
+  if (job.params.missing_follows_bulk)
+    throw Error("`default_direction = \"bulk\"` needs `tree_method = \"hist\"`.");
   return Growth(*this, job, context).run(context);
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/base/math.h"
 #include "core/base/sort.h"
+#include "core/grow/gradient_sampling.h"
 
 namespace costboost {
 namespace {
@@ -50,17 +51,25 @@ COSTBOOST_INLINE void count_up(Row first, std::size_t count, Row* out) {
 
 }  // namespace
 
-Sampler::Sampler(const TreeParams& params, const std::uint8_t* in_training, std::size_t features,
-                 Seed seed)
-    : params_(params),
-      in_training_(in_training),
-      seed_(seed),
-      tree_features_(thin(FeatureMask(features, 1), params.colsample_bytree, params.feature_weights,
-                          seed.child(kTreeColumns))) {}
+Sampler::Sampler(const TreeJob& job, std::size_t rows, std::size_t features, Context& context)
+    : params_(job.params),
+      in_training_(job.in_training),
+      gradients_(job.gradients),
+      seed_(job.seed),
+      tree_features_(thin(FeatureMask(features, 1), params_.colsample_bytree,
+                          params_.feature_weights, seed_.child(kTreeColumns))) {
+  if (params_.gradient_based && params_.subsample < 1)
+    sample_by_gradient(job.gradients, rows, params_.subsample, seed_.child(kRows), context);
+}
 
 std::size_t Sampler::draw_rows(Range rows, Row* out, Row* spare) const {
   run_baseline<count_up>(static_cast<Row>(rows.begin), rows.size(), out);
   if (params_.subsample >= 1 && in_training_ == nullptr) return rows.size();
+  if (params_.gradient_based) {
+    return partition_in_order(out, rows.size(), spare, [gradients = gradients_](Row row) {
+      return bit_cast<std::uint64_t>(gradients[row]) != 0;  // rounding has turned -0 into 0
+    });
+  }
   const auto limit = static_cast<std::uint64_t>(params_.subsample * 0x1p32);
   return partition_in_order(
       out, rows.size(), spare, [limit, flags = in_training_, seed = seed_.child(kRows)](Row row) {

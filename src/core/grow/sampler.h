@@ -1,8 +1,7 @@
 // Which rows and columns one tree may use.
 #pragma once
 
-#include "core/base/random.h"
-#include "core/grow/tree_params.h"
+#include "core/grow/grower.h"
 
 #include <vector>
 
@@ -13,9 +12,8 @@ using FeatureMask = std::vector<std::uint8_t>;
 
 class Sampler {
  public:
-  // `in_training` flags the rows that may be drawn; null stands for all.
-  Sampler(const TreeParams& params, const std::uint8_t* in_training, std::size_t features,
-          Seed seed);
+  // Sampling by gradient reweighs the job's gradients.
+  Sampler(const TreeJob& job, std::size_t rows, std::size_t features, Context& context);
 
   // Writes the rows of `rows` to `out`, the drawn ones first, and returns how many were drawn.
   // `spare` has room for all of them.
@@ -31,6 +29,7 @@ class Sampler {
  private:
   const TreeParams& params_;
   const std::uint8_t* in_training_;
+  const Gradient* gradients_;
   Seed seed_;
   FeatureMask tree_features_;
 };
