@@ -41,3 +41,30 @@
 #' @examples
 #' with(passengers, table(survived, test))
 "passengers"
+
+#' Students in a randomised trial of financial education
+#'
+#' Brazilian high schools were assigned at random to teach a course in personal finance, or not. The features
+#' come from a survey of the students before the course; questions that were not answered are `NA`.
+#'
+#' @format A data frame with 17,299 rows:
+#' \describe{
+#'   \item{school}{Integer: the school, which is the unit that was randomised.}
+#'   \item{female}{Logical.}
+#'   \item{mother_secondary}{Logical: the mother attended secondary school.}
+#'   \item{failed_year}{Logical: the student has failed a school year.}
+#'   \item{cash_transfer}{Logical: the family receives a cash transfer.}
+#'   \item{internet}{Logical: there is a computer with internet at home.}
+#'   \item{saves}{Logical: the student saves for future purchases.}
+#'   \item{saving_intent, autonomy}{Integer: indices of the intention to save, and of financial autonomy.}
+#'   \item{arm}{Factor, `nothing` or `course`.}
+#'   \item{score}{Numeric: the result of a later test of financial proficiency, up to 100.}
+#' }
+#' @source Miriam Bruhn, Luciana de Souza Leao, Arianna Legovini, Rogelio Marchetti and Bilal Zia (2016), "The impact
+#'   of high school financial education: evidence from a large-scale evaluation in Brazil", *American Economic
+#'   Journal: Applied Economics* 8(4). Licensed under CC BY 4.0 (<https://creativecommons.org/licenses/by/4.0/>),
+#'   through `schoolrct` in the CRAN package grf. Here some columns are left out, the rest renamed, the schools
+#'   renumbered and the scores rounded.
+#' @examples
+#' with(schools, tapply(score, arm, mean))
+"schools"
