@@ -4,8 +4,9 @@
 #' applied to. `xgb.copy.Booster()` and `xgb.Booster.complete()` therefore have nothing to do, and
 #' `xgb.is.same.Booster()` is [identical()].
 #'
-#' Attributes are strings that [xgb.save()] keeps. `best_iteration` is one of them, counted from 0 as in
-#' xgboost. Parameters take effect on `nthread` in prediction, and in further training by `xgb_model`.
+#' Attributes are strings that [xgb.save()] keeps. Two of them are read as numbers: `best_score`, and
+#' `best_iteration`, counted from 0 as in xgboost. Parameters take effect on `nthread` in prediction, and in further
+#' training by `xgb_model`.
 #'
 #' @param object,model,x,obj1,obj2 A booster.
 #' @param name String: an attribute's name.
@@ -14,7 +15,7 @@
 #' @param start,end,step Whole numbers: the rounds to keep, counted from 1.
 #' @param i Integer vector: the rounds to keep.
 #' @param ... Not used.
-#' @return `xgb.attr()` returns a string or `NULL`, `xgb.attributes()` a list of strings, and `xgb.config()` the
+#' @return `xgb.attr()` returns an attribute or `NULL`, `xgb.attributes()` a list of all, and `xgb.config()` the
 #'   parameters as strings, in xgboost's nesting. `xgb.get.num.boosted.rounds()`, and likewise `length()`, is the
 #'   number of rounds. A slice is a booster without a best round.
 #' @examples
@@ -26,7 +27,10 @@
 #' xgb.get.num.boosted.rounds(xgb.slice.Booster(booster, 1, 3))
 #' xgb.is.same.Booster(booster, xgb.copy.Booster(booster))
 #' @export
-xgb.attr <- function(object, name) xgb.attributes(object)[[check_name(name)]]
+xgb.attr <- function(object, name) {
+  value <- xgb.attributes(object)[[check_name(name)]]
+  if (!identical(value, "")) value
+}
 
 #' @param name Value that must be an attribute's name.
 #' @noRd
@@ -44,9 +48,10 @@ check_name <- function(name) {
 xgb.attributes <- function(object) {
   object <- unclass(check_booster(object, "object"))
   best <- list(best_iteration = object$best_iteration - 1L, best_score = unname(object$best_score))
-  own <- as.list(object$attributes)
-  if (!is.null(object$live)) own <- utils::modifyList(own, as.list(object$live$attributes))
-  c(lapply(best[lengths(best) > 0L], as.character), own)
+  all <- utils::modifyList(c(best[lengths(best) > 0L], as.list(object$attributes)), as.list(object$live$attributes))
+  numbers <- names(all) %in% names(best)
+  all[numbers] <- lapply(all[numbers], as.double)
+  if (length(all) == 0L) list() else all[order(names(all), method = "radix")]
 }
 
 #' @rdname xgb.attr
@@ -64,14 +69,16 @@ xgb.attributes <- function(object) {
 #' @noRd
 with_attributes <- function(object, value) {
   for (name in lapply(rlang::names2(value), check_name)) {
-    text <- if (!is.null(value[[name]])) as.character(value[[name]])
+    text <- value[[name]]
+    # 17 digits bring every double back.
+    if (!is.null(text)) text <- if (is.numeric(text) && !anyNA(text)) format(text, digits = 17L) else as.character(text)
     if (length(text) > 1L || anyNA(text)) fail("The attribute {.val {name}} must be one value that is not NA.")
     number <- if (!is.null(text)) utils::type.convert(text, as.is = TRUE)
     if (!is.null(object$live)) object$live$attributes[name] <- list(text)
     if (name == "best_iteration") {
       object$best_iteration <- if (!is.null(text)) check_count(number, name, 0, object$niter - 1L) + 1L
     } else if (name == "best_score") {
-      object$best_score <- if (is.numeric(number)) number
+      object$best_score <- if (is.numeric(number)) as.double(number)
     } else {
       object$attributes <- utils::modifyList(as.list(object$attributes), stats::setNames(list(text), name))
     }
@@ -92,10 +99,6 @@ with_attributes <- function(object, value) {
   object[c("params", "nthread")] <- list(params, resolved$nthread)
   structure(object, params = params)
 }
-
-#' @rdname xgb.attr
-#' @export
-`xgb.parameters<-` <- `xgb.model.parameters<-`
 
 #' @rdname xgb.attr
 #' @export
@@ -148,10 +151,6 @@ take_trees <- function(nodes, trees) {
 #' @rdname xgb.attr
 #' @export
 xgb.copy.Booster <- function(model) check_booster(model)
-
-#' @rdname xgb.attr
-#' @export
-xgb.Booster.complete <- function(object, ...) check_booster(object, "object")
 
 #' @rdname xgb.attr
 #' @export

@@ -49,17 +49,17 @@ explain_rows <- function(booster, query, kind, names, strict) {
 #' @param feature_names Character vector of names to use instead of the model's, or `NULL`. It may come first,
 #'   as in xgboost 1.7.
 #' @param trees Integer vector of the trees to count, from 1; or `NULL` for all.
+#' @param data,label,target Accepted for xgboost 1.7's sake, which does not use them either.
 #' @return A data.table of each `Feature` that is split on, with its shares of the splits' `Gain`, `Cover` and
 #'   `Frequency`, by falling gain.
 #' @seealso [xgb.ggplot.importance()]
 #' @examples
 #' xgb.importance(xgboost(mtcars[-1], mtcars$mpg, nrounds = 5))
 #' @export
-xgb.importance <- function(model = NULL, feature_names = NULL, trees = NULL) {
-  if (is.character(model) || is.null(model)) {
-    return(xgb.importance(check_booster(feature_names), model, trees))
-  }
-  nodes <- node_table(model, trees, feature_names)
+xgb.importance <- function(model = NULL, feature_names = NULL, trees = NULL, data = NULL, label = NULL,
+                           target = NULL) {
+  given <- names_or_model_first(model, feature_names, trees)
+  nodes <- node_table(given$model, given$trees, given$feature_names)
   splits <- nodes[!nodes$leaf, ]
   totals <- rowsum(cbind(Gain = splits$gain, Cover = splits$cover, Frequency = rep(1, nrow(splits))), splits$feature)
   table <- data.table::data.table(

@@ -4,6 +4,12 @@
 #' both have names; other columns are ignored. Without names, columns count by position. A level that
 #' the training data did not have is scored as missing, with a warning.
 #'
+#' @section xgboost 1.7's shapes:
+#' A call that only xgboost 1.7 accepts gets that release's shapes and names: a prediction with `ntreelimit`, and any
+#' prediction of a booster from `xgboost(data = , label = )` or from a callback in 1.7's spelling. Several classes
+#' then give a flat vector in which each row's classes are adjacent, unless `reshape = TRUE`. Their SHAP values are a
+#' list with a matrix for each class, the intercept's column is `BIAS`, and `strict_shape` puts the rows last.
+#'
 #' @param object A booster from [xgb.train()].
 #' @param newdata A DMatrix, anything that [xgb.DMatrix()] takes, or a numeric vector for one row.
 #' @param missing Number that stands for a missing value besides `NA`; by default, the one in
@@ -21,11 +27,11 @@
 #' @param strict_shape Flag: return a matrix even for one output?
 #' @param avoid_transpose Flag: return a matrix with a column, not a row, for each row of `newdata`?
 #' @param base_margin Numeric vector or matrix of margins to start from, instead of the DMatrix's or
-#'   the model's `base_score`.
+#'   the model's `base_score`. A model that was trained with base margins needs them.
 #' @param ... Must be empty.
 #' @param ntreelimit Whole number: xgboost 1.7's way to give the last round. 0 means all.
-#' @param reshape Flag or `NULL`. `FALSE` asks for xgboost 1.7's flat vector, in which each row's
-#'   classes are adjacent.
+#' @param reshape Flag or `NULL`. `FALSE` asks for xgboost 1.7's flat vector, and `TRUE` for a matrix.
+#' @param type `NULL`, `"response"`, or for probabilities `"prob"`: they all mean the same.
 #' @return A numeric vector with a value for each row. With several classes, a matrix with a column
 #'   for each, except that `multi:softmax` gives the likeliest class, counted from 0.
 #' @examples
@@ -39,59 +45,77 @@ predict.costboost_booster <- function(object, newdata, missing = NA, outputmargi
                                       predinteraction = FALSE, training = FALSE,
                                       iterationrange = NULL, strict_shape = FALSE,
                                       avoid_transpose = FALSE, validate_features = FALSE,
-                                      base_margin = NULL, ..., ntreelimit = NULL, reshape = NULL) {
-  layout <- if (nargs() == 2L && is.matrix(newdata) && !is.object(newdata)) {
-    list(object, typeof(newdata), dim(newdata), dimnames(newdata)[[2L]])
-  }
-  if (identical(layout, the$last_row$layout) && !is.null(layout)) {
-    return(the$last_row$predict(newdata))
-  }
-  check_no_dots(...)
+                                      base_margin = NULL, ..., ntreelimit = NULL, reshape = NULL, type = NULL) {
   compiled <- compiled_model(object)
-  features <- new_features(newdata, object$schema, missing)
-  outputs <- length(object$model$base_score)
-  margin <- as_base_margin(base_margin, features$rows) %||% if (is_dmatrix(newdata)) newdata$base_margin
-  rounds <- rounds_to_use(object, iterationrange, ntreelimit)
-  query <- new_query(features, check_margin_columns(margin, outputs, "newdata"), rounds, object$nthread)
-  if (!all(vapply(list(predleaf, predcontrib, approxcontrib, predinteraction), isFALSE, NA))) {
+  # Without its class, a booster's fields are read without a search for methods.
+  booster <- unclass(object)
+  outputs <- length(booster$model$base_score)
+  kind <- NULL
+  # Scoring row by row must not pay for the checks of arguments that were not given.
+  if (nargs() > 2L) {
+    if (...length() > 0L) take_only_old_arguments(...)
     kind <- explanation_kind(predleaf, predcontrib, approxcontrib, predinteraction)
-    if (!is.null(kind)) {
-      values <- explain_rows(object, query, kind, row_names(newdata), check_flag(strict_shape, "strict_shape"))
-      return(if (check_flag(avoid_transpose, "avoid_transpose")) aperm(values) else values)
+    for (flag in c("outputmargin", "strict_shape", "avoid_transpose", if (!is.null(reshape)) "reshape")) {
+      assign(flag, check_flag(get(flag), flag))
     }
+    check_type(type, booster$model$objective, outputmargin || !is.null(kind))
   }
-  score <- scorer(object, compiled, query, check_flag(outputmargin, "outputmargin"))
-  if (!is.null(layout) && features$rows == 1L) remember_layout(layout, score)
-  lay_out_predictions(score(features$values), row_names(newdata), strict_shape, avoid_transpose, reshape)
+  features <- new_features(newdata, booster$schema, missing)
+  margin <- if (!is.null(base_margin)) as_base_margin(base_margin, features$rows)
+  if (is.null(margin) && is.environment(newdata)) margin <- newdata$base_margin
+  if (is.null(kind) || kind != "leaves") check_margin(margin, booster$schema, outputs, "newdata")
+  query <- new_query(features, margin, rounds_to_use(booster, iterationrange, ntreelimit), booster$nthread)
+  values <- if (is.null(kind)) {
+    transformed <- !outputmargin && transforms(booster$model$objective)
+    as_class <- transformed && booster$model$objective == "multi:softmax"
+    values <- shape_predictions(with_engine(model_predict(compiled, query, transformed)), outputs, as_class)
+    with_row_names(if (strict_shape) as.matrix(values) else values, row_names(newdata))
+  } else {
+    explain_rows(object, query, kind, row_names(newdata), strict_shape)
+  }
+  if (wants_old_layout(booster, kind, ntreelimit, reshape)) {
+    old_layout(values, kind, strict_shape, reshape)
+  } else if (avoid_transpose && is.array(values)) {
+    aperm(values)
+  } else {
+    values
+  }
 }
 
-#' A function that scores features laid out like the query's
-#' @param object A booster.
-#' @param compiled Pointer from `compiled_model()`.
-#' @param query List from `new_query()`.
-#' @param margins Flag: leave margins as they are?
+#' Scripts pass `type` by habit, and xgboost ignores it. It is taken where it asks for what is returned anyway.
+#' @inheritParams predict.costboost_booster
+#' @param objective String.
+#' @param other Flag: does another argument ask for something other than predictions?
 #' @noRd
-scorer <- function(object, compiled, query, margins) {
-  transformed <- !margins && transforms(object$model$objective)
-  outputs <- length(object$model$base_score)
-  as_class <- transformed && object$model$objective == "multi:softmax"
-  function(values) {
-    query$features$values <- values
-    shape_predictions(with_engine(model_predict(compiled, query, transformed)), outputs, as_class)
+check_type <- function(type, objective, other) {
+  if (!is.null(type) && (other || !rlang::is_string(type, c("response", if (gives_probabilities(objective)) "prob")))) {
+    fail(c(
+      "{.arg type} is {describe(type)}, which is not what this call would return.",
+      i = "Leave it out. A booster gives margins with {.arg outputmargin}, and SHAP values with {.arg predcontrib}."
+    ))
   }
 }
 
-#' Keep what the checks found for one row of a matrix, since they take longer than scoring the next such row
-#' @param layout List of all that the checks looked at.
-#' @param score Function from `scorer()`.
+#' Whether predict() returns probabilities
+#' @inheritParams check_type
 #' @noRd
-remember_layout <- function(layout, score) {
-  force(score)
-  the$last_row <- list(layout = layout, predict = function(row) {
-    values <- score(row)
-    name <- dimnames(row)[[1L]]
-    if (is.null(name) && !is.matrix(values)) values else lay_out_predictions(values, name, FALSE, FALSE, NULL)
-  })
+gives_probabilities <- function(objective) {
+  objective_facts(objective)$probabilities && transforms(objective) && objective != "multi:softmax"
+}
+
+#' @inheritParams check_margin_columns
+#' @param schema The model's schema.
+#' @noRd
+check_margin <- function(margin, schema, outputs, arg) {
+  if (!is.null(margin)) {
+    return(check_margin_columns(margin, outputs, arg))
+  }
+  if (!is.null(schema$needs_margin)) {
+    fail(c(
+      "The model's training rows have a {.arg base_margin}, but {.arg {arg}} has none.",
+      i = "Give each row its own, such as the log of its exposure. Zeros give the sum of the trees alone."
+    ))
+  }
 }
 
 #' What the engine needs to score some rows
@@ -101,7 +125,9 @@ remember_layout <- function(layout, score) {
 #' @param nthread Whole number or `NULL`.
 #' @noRd
 new_query <- function(features, base_margin, rounds, nthread) {
-  list(features = features, base_margin = base_margin, rounds = rounds, resources = engine_resources(nthread))
+  # One row is no work for threads or vectors, and asking for them takes longer than scoring it.
+  resources <- if (features$rows == 1L) list(threads = 1L, isa = 0L) else engine_resources(nthread)
+  list(features = features, base_margin = base_margin, rounds = rounds, resources = resources)
 }
 
 #' The engine's values for a DMatrix
@@ -122,9 +148,7 @@ predict_rounds <- function(booster, dmatrix, round, transformed) {
 rounds_to_use <- function(object, iterationrange, ntreelimit) {
   if (!is.null(ntreelimit)) {
     if (!is.null(iterationrange)) fail("Give only one of {.arg iterationrange} and {.arg ntreelimit}.")
-    parallel <- object$model$parallel
-    last <- ceiling(check_count(ntreelimit, "ntreelimit", min = 0, max = object$niter * parallel) / parallel)
-    return(c(1L, if (last == 0L) object$niter else last))
+    return(rounds_of_trees(object, ntreelimit))
   }
   if (is.null(iterationrange)) {
     return(c(1L, object$best_iteration %||% object$niter))
@@ -144,6 +168,12 @@ rounds_to_use <- function(object, iterationrange, ntreelimit) {
 #' @param schema List from `feature_schema()`.
 #' @noRd
 new_features <- function(newdata, schema, missing) {
+  if (identical(missing, NA) && is_aligned_matrix(newdata, schema)) {
+    return(list(
+      values = newdata, rows = dim(newdata)[1L], positions = seq_along(schema$kinds), names = schema$names,
+      kinds = schema$kinds, missing = schema$missing %||% NA_real_
+    ))
+  }
   if (is_dmatrix(newdata)) {
     if (!anyNA(missing) && !identical(as.double(missing), newdata$features$missing)) {
       fail("{.arg newdata} is a DMatrix, so {.arg missing} belongs in {.fn xgb.DMatrix}.")
@@ -155,6 +185,14 @@ new_features <- function(newdata, schema, missing) {
     newdata <- matrix(newdata)
   }
   align_features(as_features(newdata, "newdata", missing, keep = schema$names), schema, "newdata")
+}
+
+#' Whether new data is a plain matrix with just the model's columns, which needs no other check
+#' @inheritParams new_features
+#' @noRd
+is_aligned_matrix <- function(newdata, schema) {
+  is.matrix(newdata) && !is.object(newdata) && is.numeric(newdata) && dim(newdata)[2L] == length(schema$kinds) &&
+    identical(dimnames(newdata)[[2L]], schema$names) && all(schema$kinds == "number")
 }
 
 #' The engine's values as a vector, a matrix of rows by classes, or the likeliest classes
@@ -171,21 +209,13 @@ shape_predictions <- function(values, outputs, as_class) {
 #' @inheritParams predict.costboost_booster
 #' @noRd
 row_names <- function(newdata) {
-  if (!is.data.frame(newdata) || .row_names_info(newdata) > 0L) rownames(newdata)
+  if (!is.list(newdata) || .row_names_info(newdata) > 0L) dimnames(newdata)[[1L]]
 }
 
 #' @param values Vector or matrix from `shape_predictions()`.
 #' @param names Character vector of row names, or `NULL`.
-#' @inheritParams predict.costboost_booster
 #' @noRd
-lay_out_predictions <- function(values, names, strict_shape, avoid_transpose, reshape) {
-  if (check_flag(strict_shape, "strict_shape")) values <- as.matrix(values)
-  if (!is.matrix(values)) {
-    return(stats::setNames(values, names))
-  }
-  if (!is.null(reshape) && !check_flag(reshape, "reshape") && !strict_shape) {
-    return(as.vector(t(values)))
-  }
-  rownames(values) <- names
-  if (check_flag(avoid_transpose, "avoid_transpose")) t(values) else values
+with_row_names <- function(values, names) {
+  if (is.matrix(values)) rownames(values) <- names else names(values) <- names
+  values
 }

@@ -46,30 +46,25 @@ shown_thresholds <- function(thresholds) {
 #' @return A data.table with a row for each node: its `Tree`, `Node` and `ID`, counted from 0; the `Feature` or
 #'   `"Leaf"`; the `Split`; the nodes that a value below it (`Yes`), another value (`No`) and a `Missing` one go
 #'   to; the split's `Gain`, or the leaf's value; and the `Cover`. A model with factors also has `Category`: the
-#'   codes, from 0, that go to `Yes`.
+#'   codes, from 0, that go to `Yes`. For a booster in xgboost 1.7's shapes, `Gain` is called `Quality`.
 #' @examples
 #' xgb.model.dt.tree(xgboost(mtcars[-1], mtcars$mpg, nrounds = 2, max_depth = 1))
 #' @export
 xgb.model.dt.tree <- function(model, trees = NULL, use_int_id = FALSE, ..., feature_names = NULL) {
-  check_no_dots(...)
-  # xgboost 1.7 has the names first, which leaves them in one of our first two arguments.
-  if (is.character(model)) {
-    return(xgb.model.dt.tree(trees, NULL, use_int_id, feature_names = model))
-  }
-  if (is.character(trees)) {
-    return(xgb.model.dt.tree(model, NULL, use_int_id, feature_names = trees))
-  }
-  nodes <- node_table(model, trees, feature_names)
+  take_only_old_arguments(...)
+  given <- names_or_model_first(model, feature_names, trees)
+  nodes <- node_table(given$model, given$trees, given$feature_names)
   by_number <- check_flag(use_int_id, "use_int_id")
   id <- function(node) if (by_number) node else ifelse(is.na(node), NA_character_, paste0(nodes$tree, "-", node))
-  unnamed <- is.null(feature_names %||% check_booster(model)$feature_names)
-  data.table::setDT(Filter(Negate(is.null), list(
+  unnamed <- is.null(given$feature_names %||% check_booster(given$model)$feature_names)
+  table <- data.table::setDT(Filter(Negate(is.null), list(
     Tree = nodes$tree, Node = nodes$node, ID = if (!by_number) id(nodes$node),
     Feature = ifelse(nodes$leaf, "Leaf", if (unnamed) as.character(nodes$feature) else nodes$name), Split = nodes$split,
     Yes = id(nodes$yes), No = id(nodes$no), Missing = id(nodes$missing),
     Gain = ifelse(nodes$leaf, nodes$value, nodes$gain), Cover = nodes$cover,
     Category = if (any(nodes$categorical)) nodes$categories
-  )))[]
+  )))
+  with_old_names(table, given$model)[]
 }
 
 #' A model's trees as text
@@ -86,7 +81,7 @@ xgb.model.dt.tree <- function(model, trees = NULL, use_int_id = FALSE, ..., feat
 #' xgb.dump(xgboost(mtcars[-1], mtcars$mpg, nrounds = 2, max_depth = 1), with_stats = TRUE)
 #' @export
 xgb.dump <- function(model, fname = NULL, fmap = "", with_stats = FALSE, dump_format = c("text", "json", "dot"), ...) {
-  check_no_dots(...)
+  take_only_old_arguments(...)
   if (!identical(fmap, "") && !(rlang::is_string(fmap) && file.exists(fmap))) {
     fail("{.arg fmap} must be the path of a file, not {describe(fmap)}.")
   }

@@ -14,7 +14,7 @@
 #' @export
 xgb.plot.tree <- function(model, tree_idx = 1, plot_width = NULL, plot_height = NULL, with_stats = TRUE, ...,
                           trees = NULL, feature_names = NULL, render = TRUE, show_node_id = FALSE) {
-  check_no_dots(...)
+  take_only_old_arguments(...)
   nodes <- node_table(model, if (is.numeric(trees)) trees + 1L else trees %||% tree_idx, feature_names)
   layouts <- lapply(split(nodes, nodes$tree), lay_out_tree, check_booster(model)$schema)
   tree <- do.call(rbind, lapply(layouts, `[[`, "nodes"))

@@ -15,39 +15,7 @@ as_callback_list <- function(callbacks) {
   })
 }
 
-#' A callback from a function in xgboost 1.7's style, which works on its parent frame
-#' @param fn Function.
-#' @noRd
-frame_callback <- function(fn) {
-  call_in <- function(env, model, iteration, scores, ...) {
-    in_folds <- is.matrix(scores)
-    list2env(envir = env, list(
-      iteration = iteration, bst_evaluation = if (in_folds) colMeans(scores) else scores,
-      bst_evaluation_err = if (in_folds) apply(scores, 2L, stats::sd)
-    ))
-    delayedAssign(if (env$cross_validating) "bst_folds" else "bst", model, assign.env = env)
-    do.call(fn, list(...), envir = env)
-    isTRUE(env$stop_condition)
-  }
-  early <- isTRUE(attr(fn, "is_pre_iteration"))
-  xgb.Callback(
-    attr(fn, "name") %||% "callback", new.env(parent = globalenv()),
-    function(env, model, data, evals, begin_iteration, end_iteration) {
-      list2env(envir = env, list(
-        begin_iteration = begin_iteration, end_iteration = end_iteration, dtrain = data, watchlist = evals,
-        stop_condition = FALSE, cross_validating = !inherits(model, "costboost_booster")
-      ))
-    },
-    if (early) function(env, model, data, evals, iteration) call_in(env, model, iteration, NULL),
-    if (!early) function(env, model, data, evals, iteration, scores) call_in(env, model, iteration, scores),
-    function(env, model, data, evals, iteration, scores, earlier) {
-      if ("finalize" %in% names(formals(fn))) call_in(env, model, iteration, scores, finalize = TRUE)
-      NULL
-    }
-  )
-}
-
-#' Controls as the built-in callbacks change them, with the other `callbacks`
+#' Controls as the built-in callbacks change them, with the `callbacks` that act between rounds
 #' @param callbacks List from `as_callback_list()`.
 #' @param controls List from `new_controls()`.
 #' @noRd
@@ -57,11 +25,58 @@ read_callbacks <- function(callbacks, controls) {
     fail("Give only one of {.arg early_stopping_rounds} and {.fn xgb.cb.early.stop}.")
   }
   settings <- lapply(callbacks, `[[`, "settings")
+  built_in <- !vapply(settings, is.null, NA)
+  repeated <- names[built_in][duplicated(names[built_in])]
+  if (length(repeated) > 0L) fail("The callback {.val {repeated[1L]}} is asked for twice.")
   for (setting in lapply(settings, Filter, f = Negate(is.null))) controls[names(setting)] <- setting
-  replace(controls, "callbacks", list(callbacks[vapply(settings, is.null, NA)]))
+  controls$old <- any(unlist(lapply(callbacks, `[[`, "old")))
+  controls$callbacks <- c(
+    if (!is.null(controls$new_params)) list(resetting_callback(controls$new_params)), callbacks[!built_in],
+    if (!is.null(controls$save_period)) list(saving_callback(controls$save_period, controls$save_name))
+  )
+  controls
 }
 
-#' The functions `before(round)`, `after(round, scores)` and `finish(result)`; `NULL` without callbacks
+#' A callback that has only `params_in(round, schedule)`, since it needs no copy of the trees
+#' @inheritParams xgb.Callback
+#' @noRd
+resetting_callback <- function(new_params) {
+  params_in <- function(round, schedule) {
+    last <- schedule$offset + schedule$nrounds
+    Map(function(values, name) {
+      if (is.function(values)) {
+        return(values(schedule$offset + round, last))
+      }
+      # When a model is continued, there may be values for its earlier rounds too.
+      if (!length(values) %in% c(schedule$nrounds, last)) {
+        fail("{.arg new_params} has {length(values)} value{?s} of {.arg {name}} for {schedule$nrounds} round{?s}.")
+      }
+      values[[length(values) - schedule$nrounds + round]]
+    }, new_params, names(new_params))
+  }
+  list(cb_name = "reset_parameters", params_in = params_in)
+}
+
+#' @inheritParams xgb.Callback
+#' @noRd
+saving_callback <- function(save_period, save_name) {
+  save <- function(model, iteration) {
+    field <- regexpr("%[0-9]*d", save_name)
+    regmatches(save_name, field) <- sprintf(regmatches(save_name, field), iteration)
+    xgb.save(model, save_name)
+    NULL
+  }
+  xgb.Callback(
+    "save_model",
+    f_before_training = function(env, model, data, evals, first, last) env$first <- first,
+    f_after_iter = function(env, model, data, evals, iteration, iter_feval) {
+      if (save_period > 0L && (iteration - env$first) %% save_period == 0L) save(model, iteration)
+    },
+    f_after_training = function(env, model, data, evals, iteration, ...) if (save_period == 0L) save(model, iteration)
+  )
+}
+
+#' The functions `before(round)`, `after(round, scores, best)` and `finish(result)`; `NULL` without callbacks
 #' @param callbacks List of callbacks.
 #' @param run List from `start_run()`.
 #' @param schedule List from `settle_schedule()`.
@@ -73,52 +88,54 @@ callback_hooks <- function(callbacks, run, schedule, folds = NULL) {
   }
   links <- lapply(seq_along(run$plans), live_link, run = run)
   evals <- lapply(run$plans, function(plan) lapply(plan$evaluations, view_rows, run$datasets))
+  last <- list(round = schedule$offset, scores = NULL, best = best_round_fields(schedule$earlier_best, 0L, schedule))
   current <- function() {
-    boosters <- Map(function(fit, link) run_booster(run, fit, list(live = link)), seq_along(links), links)
+    boosters <- Map(function(fit, link) run_booster(run, fit, c(list(live = link), last$best)), seq_along(links), links)
     in_fold <- function(bst, sets, index) list(dtrain = sets$train, bst = bst, evals = sets, index = index)
     if (is.null(folds)) boosters[[1L]] else Map(in_fold, boosters, evals, folds)
   }
   # `model` stays a promise, so a callback that ignores it costs no copy of the trees.
-  call_all <- function(hook, ..., model = current()) {
+  call_one <- function(callback, hook, model, ...) {
     sets <- if (is.null(folds)) evals[[1L]]
-    lapply(callbacks, function(callback) {
-      if (!is.null(callback[[hook]])) callback[[hook]](callback$env, model, run$datasets[[1L]], sets, ...)
-    })
+    if (!is.null(callback[[hook]])) callback[[hook]](callback$env, model, run$datasets[[1L]], sets, ...)
   }
-  stops <- function(answers) any(vapply(answers, isTRUE, NA))
-  last <- list()
-  call_all("f_before_training", schedule$offset + 1L, schedule$offset + schedule$nrounds)
+  stops <- function(hook, ..., model = current()) {
+    any(vapply(callbacks, function(callback) asks_to_stop(call_one(callback, hook, model, ...)), NA))
+  }
+  stops("f_before_training", schedule$offset + 1L, schedule$offset + schedule$nrounds)
   list(
     before = function(round) {
-      for (params_at in Filter(Negate(is.null), lapply(callbacks, `[[`, "params_at"))) {
-        for (link in links) link$set_params(params_at(round, schedule))
+      for (params_in in unlist(lapply(callbacks, `[[`, "params_in"))) {
+        for (link in links) link$set_params(params_in(round, schedule))
       }
-      stops(call_all("f_before_iter", schedule$offset + round))
+      stops("f_before_iter", schedule$offset + round)
     },
     after = function(round, scores, best) {
-      by_fold <- matrix(scores, ncol(scores), byrow = TRUE, dimnames = list(NULL, rownames(scores)))
-      last <<- list(round = schedule$offset + round, scores = if (is.null(folds)) drop_row(by_fold) else by_fold)
-      stops(call_all("f_after_iter", last$round, last$scores))
+      by_fold <- matrix(scores, nrow(scores), ncol(scores), dimnames = list(rownames(scores), NULL))
+      scores <- if (!is.null(folds)) by_fold else if (nrow(scores) > 0L) by_fold[, 1L]
+      last <<- list(round = schedule$offset + round, scores = scores, best = best_round_fields(best, round, schedule))
+      stops("f_after_iter", last$round, last$scores)
     },
     finish = function(result) {
-      if (is.null(folds) && length(links[[1L]]$attributes) > 0L) xgb.attributes(result) <- links[[1L]]$attributes
-      answers <- call_all(
-        "f_after_training", last$round, last$scores, NULL, model = if (is.null(folds)) result else current()
-      )
+      with_changes <- function() if (is.null(folds)) with_attributes(result, links[[1L]]$attributes) else result
+      model <- function() if (is.null(folds)) replace(with_changes(), "live", links[1L]) else current()
+      for (callback in callbacks) {
+        name <- callback$cb_name
+        earlier <- attr(run$task$earlier, name, exact = TRUE)
+        answer <- call_one(callback, "f_after_training", model(), last$round, last$scores, earlier)
+        if (is.null(answer)) next
+        if (is.null(folds)) attr(result, name) <- answer else result[[name]] <- answer
+      }
       # A model that a callback has kept must not hold on to the training.
       for (link in links) link$set_params <- NULL
-      for (i in which(!vapply(answers, is.null, NA))) {
-        name <- callbacks[[i]]$cb_name
-        if (is.null(folds)) attr(result, name) <- answers[[i]] else result[[name]] <- answers[[i]]
-      }
-      result
+      with_changes()
     }
   )
 }
 
-#' @param scores Matrix with one row.
+#' @param answer What a callback returned. As in xgboost, its first value counts, and any number but 0 is `TRUE`.
 #' @noRd
-drop_row <- function(scores) if (length(scores) > 0L) stats::setNames(as.vector(scores), colnames(scores))
+asks_to_stop <- function(answer) (is.logical(answer) || is.numeric(answer)) && isTRUE(answer[1L] != 0)
 
 #' What carries a callback's changes to a model back into its training
 #' @inheritParams callback_hooks

@@ -17,8 +17,8 @@
 #'   class is then spread over the folds so that its counts differ by at most one. A numeric outcome
 #'   is spread by its quintiles.
 #' @param folds List of integer vectors: the held-out rows of each fold.
-#' @param train_folds List of integer vectors: the training rows of each of `folds`. By default, all
-#'   rows that the fold does not hold out.
+#' @param train_folds List of integer vectors: the training rows of each of `folds`. By default, those of
+#'   the other folds that it does not hold out itself; with only one fold, all other rows.
 #' @param label,weight,missing As in [xgb.DMatrix()], when `data` is not a DMatrix.
 #' @return A list of class `costboost_cv`:
 #'   * `evaluation_log`: a data.table of `iter`, then the mean and standard deviation over folds of
@@ -50,11 +50,14 @@ xgb.cv <- function(params = list(), data, nrounds, nfold = NULL, prediction = FA
                    folds = NULL, train_folds = NULL, verbose = TRUE, print_every_n = 1L,
                    early_stopping_rounds = NULL, maximize = NULL, callbacks = list(), ...,
                    label = NULL, weight = NULL, missing = NA, obj = NULL, feval = NULL) {
+  extra <- c(list(objective = objective, objective = obj), take_old_arguments(...), list(eval_metric = metrics))
   controls <- read_callbacks(as_callback_list(callbacks), new_controls(
     early_stopping_rounds, maximize, verbose, print_every_n,
     showsd = check_flag(showsd, "showsd"), prediction = check_flag(prediction, "prediction")
   ))
-  extra <- list(objective = objective, objective = obj, ..., eval_metric = metrics)
+  if (controls$save_best || !is.null(controls$save_period)) {
+    fail("{.arg save_best} and {.fn xgb.cb.save.model} are for {.fn xgb.train}. See {.fn xgb.cb.cv.predict}.")
+  }
   given <- gather_params(params, extra, names(formals()))
   data <- cv_data(data, label, weight, missing)
   task <- new_task(given, data, feval, custom_metric)

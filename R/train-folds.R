@@ -126,10 +126,12 @@ fold_plans <- function(folds, train_folds, rows) {
       fail("{.arg train_folds} has {length(train_folds)} fold{?s}, but {.arg folds} has {length(folds)}.")
     }
   }
+  # Rows that are in no fold were left out on purpose.
+  in_use <- length(folds) == 1L | tabulate(unlist(folds), rows) > 0L
   lapply(seq_along(folds), function(k) {
     held_out <- replace(logical(rows), folds[[k]], TRUE)
-    training <- train_folds[[k]] %||% which(!held_out)
-    if (length(training) == 0L) fail("Fold {k} holds out every row, which leaves none to train on.")
+    training <- train_folds[[k]] %||% which(in_use & !held_out)
+    if (length(training) == 0L) fail("Fold {k} holds out every row of the folds, which leaves none to train on.")
     if (any(held_out[training])) {
       fail("Fold {k} would be scored on rows that it trains on: {some_of(training[held_out[training]])}.")
     }

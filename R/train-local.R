@@ -58,8 +58,8 @@ start_engine <- function(task, datasets, plans) {
   params <- task$params
   inputs <- Map(function(data, arg) {
     features <- align_features(data$features, task$schema, arg)
-    margin <- check_margin_columns(data$base_margin, params$num_class, arg)
-    if (!is.null(task$earlier)) {
+    margin <- check_margin(data$base_margin, task$schema, params$num_class, arg)
+    if (isTRUE(task$earlier$niter > 0L)) {
       query <- new_query(features, margin, c(1L, task$earlier$niter), params$nthread)
       margin <- with_engine(model_predict(compiled_model(task$earlier), query, FALSE))
     }

@@ -35,9 +35,15 @@ score_printer <- function(run, schedule) {
       }
     },
     finish = function(history) {
-      if (!is.null(history$best)) {
-        cat(if (history$niter < schedule$nrounds) "Stopping. ", "Best iteration:\n", sep = "")
-        print_scores(history$scores, history$best$round, schedule$offset + history$best$round, showsd)
+      best <- history$best
+      if (is.null(best) || !schedule$prints_stopping) {
+        return()
+      }
+      cat(if (history$niter < schedule$nrounds) "Stopping. ", "Best iteration:\n", sep = "")
+      if (best$round > 0L) {
+        print_scores(history$scores, best$round, schedule$offset + best$round, showsd)
+      } else {
+        print_scores(array(best$score, c(1L, 1L, 1L), list(names(best$score))), 1L, schedule$offset + best$round, FALSE)
       }
     }
   )
@@ -50,11 +56,10 @@ score_printer <- function(run, schedule) {
 print_plan <- function(task, schedule, watched) {
   metric <- task$r_metric
   if (!is.null(metric)) {
-    probabilities <- objective_facts(task$params$objective)$probabilities && task$params$objective != "multi:softmax"
-    response <- if (probabilities) "probabilities" else "predictions"
+    response <- if (gives_probabilities(task$params$objective)) "probabilities" else "predictions"
     cat(sprintf("`%s` receives %s.\n", metric$arg, if (metric$transformed) response else "margins"))
   }
-  if (!is.null(schedule$patience)) {
+  if (schedule$prints_stopping) {
     cat(sprintf(
       "Will train until %s hasn't improved in %s (%s is better).\n",
       log_names(watched), cli::pluralize("{schedule$patience} round{?s}"), if (schedule$maximize) "higher" else "lower"

@@ -10,7 +10,7 @@ new_controls <- function(patience = NULL, maximize = NULL, verbose = FALSE, prin
   list(
     patience = patience, maximize = maximize, verbose = verbose, print_every = print_every, showsd = showsd,
     prediction = prediction, metric_name = NULL, save_best = FALSE, save_models = FALSE, outputmargin = FALSE,
-    callbacks = list()
+    prints_stopping = TRUE, new_params = NULL, save_period = NULL, save_name = NULL, callbacks = list(), old = FALSE
   )
 }
 
@@ -19,18 +19,20 @@ new_controls <- function(patience = NULL, maximize = NULL, verbose = FALSE, prin
 #' @param nrounds As in `xgb.train()`.
 #' @param controls List from `new_controls()`.
 #' @param watched Flag: is there an evaluation set?
+#' @param fewest Whole number: the fewest rounds that make sense.
 #' @noRd
-settle_schedule <- function(task, nrounds, controls, watched = TRUE) {
+settle_schedule <- function(task, nrounds, controls, watched = TRUE, fewest = 1L) {
   watched <- watched && (length(task$metrics) > 0L || !is.null(task$r_metric))
   verbose <- controls$verbose
   verbose <- check_number(if (is.logical(verbose)) as.integer(verbose) else verbose, "verbose") > 0
   stops <- !is.null(controls$patience)
   if (stops && !watched) fail("{.arg early_stopping_rounds} needs a metric and at least one data set in {.arg evals}.")
   list(
-    nrounds = check_count(nrounds, "nrounds"), offset = task$earlier$niter %||% 0L, watched = watched,
+    nrounds = check_count(nrounds, "nrounds", fewest), offset = task$earlier$niter %||% 0L, watched = watched,
     patience = if (stops) check_count(controls$patience, "early_stopping_rounds"),
     maximize = if (stops) stopping_direction(task, controls$maximize, controls$metric_name),
-    metric_name = controls$metric_name,
+    metric_name = controls$metric_name, earlier_best = if (stops) earlier_best(task$earlier),
+    prints_stopping = stops && controls$prints_stopping,
     prints = verbose && watched && !is.null(controls$print_every), progress = verbose && rlang::is_interactive(),
     print_every = max(1L, check_count(controls$print_every %||% 1L, "print_every_n", min = 0)), showsd = controls$showsd
   )
@@ -67,8 +69,8 @@ run_rounds <- function(run, schedule, watch = NULL, hooks = NULL) {
     display$show(scores, done, done == end, stopper$best())
     if (hooks$after(done, scores, stopper$best())) break
   }
-  if (done == 0L) fail("A callback stopped the training before its first round.")
-  history <- list(niter = done, scores = join_rounds(log), best = stopper$best(), ends = pmin(done, stopper$ends()))
+  scores <- if (done > 0L) join_rounds(log) else array(0, c(0L, length(run$plans), 0L))
+  history <- list(niter = done, scores = scores, best = stopper$best(), ends = pmin(done, stopper$ends()))
   display$finish(history)
   history
 }
@@ -79,7 +81,7 @@ run_rounds <- function(run, schedule, watch = NULL, hooks = NULL) {
 summarise_folds <- function(scores) {
   size <- dim(scores)
   if (size[2L] == 1L) {
-    mean <- matrix(scores, size[3L], byrow = TRUE, dimnames = list(NULL, dimnames(scores)[[1L]]))
+    mean <- matrix(scores, size[3L], size[1L], byrow = TRUE, dimnames = list(NULL, dimnames(scores)[[1L]]))
     return(list(mean = mean, std = mean * NaN))
   }
   by_round <- aperm(scores, c(3L, 1L, 2L))

@@ -29,12 +29,18 @@ new_stopper <- function(schedule, watch) {
     return(list(update = function(scores, done) NULL, ends = function() watch$limits, best = function() NULL))
   }
   sign <- if (schedule$maximize) 1 else -1
-  round <- rep(1L, length(watch$limits))
-  top <- rep(-Inf, length(round))
-  ends <- function() pmin(watch$limits, as.double(round) + patience)
+  earlier <- schedule$earlier_best
+  round <- earlier$round %||% rep(1L, length(watch$limits))
+  top <- NULL
+  ends <- function() pmin(watch$limits, pmax(1, as.double(round) + patience))
   update <- function(scores, done) {
     curves <- sign * watch$curves(scores)
-    names(top) <<- colnames(curves)
+    if (done == 0L) {
+      # A continued model must beat its own best, unless that is known to be of another score.
+      goes_on <- !is.null(earlier) && all(names(earlier$score) == colnames(curves))
+      if (!goes_on) round[] <<- 1L
+      top <<- stats::setNames(if (goes_on) sign * earlier$score else rep(-Inf, ncol(curves)), colnames(curves))
+    }
     for (row in seq_len(nrow(curves))) {
       # Only a strict improvement counts, and none after a curve has stopped.
       better <- done + row <= ends() & curves[row, ] > top
@@ -43,7 +49,17 @@ new_stopper <- function(schedule, watch) {
       top[better] <<- curves[row, better]
     }
   }
-  list(update = update, ends = ends, best = function() list(round = round, score = sign * top))
+  best <- function() if (is.null(top)) earlier else list(round = round, score = sign * top)
+  list(update = update, ends = ends, best = best)
+}
+
+#' A booster's best `round`, counted back from its last as 0, and its `score`; or `NULL`
+#' @param booster A booster, or `NULL`.
+#' @noRd
+earlier_best <- function(booster) {
+  if (!is.null(booster$best_iteration) && !is.null(booster$best_score)) {
+    list(round = booster$best_iteration - booster$niter, score = booster$best_score)
+  }
 }
 
 #' Whether a higher score is better

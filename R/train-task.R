@@ -9,7 +9,7 @@
 #'   * `objective`: the R objective, or `NULL`
 #'   * `r_metric`: a list from `choose_own_metric()`, or `NULL`
 #'   * `metrics`: the built-in metrics, from `parse_metric()` or `profit_spec()`
-#'   * `schema`: from `feature_schema()`
+#'   * `schema`: from `feature_schema()`, and `needs_margin` if the rows have base margins
 #'   * `earlier`
 #' @noRd
 new_task <- function(given, data, feval = NULL, custom_metric = NULL, earlier = NULL) {
@@ -18,6 +18,7 @@ new_task <- function(given, data, feval = NULL, custom_metric = NULL, earlier = 
   names <- param_names(names(given))
   is_function <- vapply(given, is.function, NA) & names %in% c("objective", "eval_metric")
   schema <- earlier$schema %||% feature_schema(data$features)
+  if (!is.null(data$base_margin)) schema$needs_margin <- TRUE
   params <- resolve_params(given[!is_function])
 
   objective <- NULL
@@ -107,6 +108,6 @@ with_start <- function(params, earlier) {
   if (params$objective != model$objective && !(params$objective == "custom" && model$objective == "reg:squarederror")) {
     fail("{.arg xgb_model} was trained with the objective {model$objective}, and cannot go on with another.")
   }
-  params$base_score <- model$base_score
+  if (earlier$niter > 0L) params$base_score <- model$base_score
   params
 }

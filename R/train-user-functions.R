@@ -16,6 +16,12 @@ user_functions <- function(task, datasets, plans, engine) {
     shape_outputs(with_engine(trainer_read(engine, fit, set, transformed)), task$params, transformed)
   }
   names <- NULL
+  # Each function's code is read once, when it is first about to be called.
+  flat <- list()
+  is_flat <- function(user, preds, dmatrix) {
+    if (is.null(flat[[user$arg]])) flat[[user$arg]] <<- check_function_use(user, task$params, preds, dmatrix)
+    flat[[user$arg]]
+  }
 
   derivatives <- function(active, round) {
     lapply(seq_along(training), function(fit) {
@@ -23,7 +29,8 @@ user_functions <- function(task, datasets, plans, engine) {
       if (!active[fit]) {
         return(list(grad = 0 * margins, hess = 0 * margins))
       }
-      call_objective(task, margins, training[[fit]], in_round(round, plans[[fit]]$training))
+      flat <- is_flat(list(fn = task$objective, arg = "objective", transformed = FALSE), margins, training[[fit]])
+      call_objective(task, margins, flat, training[[fit]], in_round(round, plans[[fit]]$training))
     })
   }
   scores <- function(active, round) {
@@ -33,7 +40,9 @@ user_functions <- function(task, datasets, plans, engine) {
     values <- lapply(which(active), function(fit) {
       lapply(seq_along(watched[[fit]]), function(set) {
         where <- in_round(round, plans[[fit]]$evaluations[[set]])
-        value <- call_metric(task, read(fit, set, task$r_metric$transformed), watched[[fit]][[set]], where, names)
+        preds <- read(fit, set, task$r_metric$transformed)
+        if (is_flat(task$r_metric, preds, watched[[fit]][[set]])) preds <- flat_by_row(preds)
+        value <- call_metric(task, preds, watched[[fit]][[set]], where, names)
         names <<- names(value)
         value
       })
@@ -70,14 +79,16 @@ shape_outputs <- function(values, params, transformed) {
 
 #' @param task List from `new_task()`.
 #' @param margins Numeric vector or matrix.
-#' @param dmatrix The rows that they belong to.
+#' @param flat Flag: does the objective work on xgboost 1.7's flat vector?
+#' @param dmatrix The rows that the margins belong to.
 #' @param where String from `in_round()`.
 #' @noRd
-call_objective <- function(task, margins, dmatrix, where) {
-  result <- task$objective(margins, dmatrix)
+call_objective <- function(task, margins, flat, dmatrix, where) {
+  result <- task$objective(if (flat) flat_by_row(margins) else margins, dmatrix)
   lapply(c(grad = "grad", hess = "hess"), function(name) {
     subject <- sprintf("The objective's `%s` %s", name, where)
     value <- if (is.list(result)) result[[name]]
+    if (flat) value <- unflatten(value, dim(margins))
     if (!is.numeric(value) || length(value) != length(margins) || NROW(value) != NROW(margins)) {
       shape <- paste(dim(margins) %||% length(margins), collapse = " x ")
       fail(c(

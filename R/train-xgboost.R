@@ -2,7 +2,7 @@
 #'
 #' xgboost 3.2's everyday function: the outcome's type picks the objective, and `predict()` has a `type`.
 #' xgboost 1.7's form, with `data`, `label` or `params`, or with 0 and 1 as the outcome of a classifier, works
-#' too. It returns a plain booster, as [xgb.train()] does, and prints the training score.
+#' too. It prints the training score, and its booster predicts in 1.7's shapes; see [predict.costboost_booster()].
 #'
 #' @param x,data Features, as for [xgb.DMatrix()]; `data` may be a DMatrix.
 #' @param y,label The outcome: a numeric vector for regression, or a factor, character or logical vector.
@@ -29,6 +29,7 @@ xgboost <- function(x, y, objective = NULL, nrounds = 100L, max_depth = NULL, le
                     nthreads = NULL, seed = NULL, base_margin = NULL, monotone_constraints = NULL,
                     interaction_constraints = NULL, feature_weights = NULL, ..., data = NULL, label = NULL,
                     weight = NULL, missing = NA, params = NULL, verbose = NULL) {
+  dots <- take_old_arguments(...)
   if (if (base::missing(x)) is.null(data) else rlang::is_formula(x)) {
     fail("{.fn xgboost} takes the features as {.arg x} and the outcome as {.arg y}; {.fn costboost} takes a formula.")
   }
@@ -38,7 +39,7 @@ xgboost <- function(x, y, objective = NULL, nrounds = 100L, max_depth = NULL, le
     "max_depth", "learning_rate", "min_child_weight", "min_split_loss", "reg_lambda", "nthreads",
     "seed", "monotone_constraints"
   ))
-  old_form <- !is.null(data %||% params) || base::missing(y) || has_numbered_classes(outcome, objective)
+  old_form <- is_old_form(!is.null(data %||% params) || base::missing(y), outcome, objective)
   dmatrix <- cv_data(features, as_response(outcome, old_form), weights %||% weight, missing)
   for (name in c("base_margin", "feature_weights")) {
     # On a copy, since the DMatrix may be the caller's.
@@ -50,24 +51,18 @@ xgboost <- function(x, y, objective = NULL, nrounds = 100L, max_depth = NULL, le
 
   sets <- split_eval_set(dmatrix, eval_set, seed)
   evals <- c(if (old_form || check_flag(monitor_training, "monitor_training")) sets["train"], sets[-1L])
-  booster <- xgb.train(
-    c(as.list(params), settings), sets$train, nrounds, if (!any(c("watchlist", "evals") %in% ...names())) evals,
+  booster <- rlang::inject(xgb.train(
+    c(as.list(params), settings), sets$train, nrounds, if (!any(c("watchlist", "evals") %in% names(dots))) evals,
     objective = objective %||% if (!old_form) objective_for(dmatrix$label_levels),
     verbose = verbose %||% if (old_form && base::missing(verbosity)) 1L else verbosity,
-    print_every_n = print_every_n, early_stopping_rounds = early_stopping_rounds, ...
-  )
+    print_every_n = print_every_n, early_stopping_rounds = early_stopping_rounds, !!!dots
+  ))
   booster$call <- without_data(match.call())
-  structure(booster, call = booster$call, class = c(if (!old_form) "costboost_xgboost", class(booster)))
+  attr(booster, "call") <- booster$call
+  if (old_form) as_old_booster(booster) else structure(booster, class = c("costboost_xgboost", "costboost_booster"))
 }
 
-#' Whether numbers are to be classified, which only xgboost 1.7 allows
-#' @param outcome,objective As `y` and `objective` in `xgboost()`.
-#' @noRd
-has_numbered_classes <- function(outcome, objective) {
-  is.numeric(outcome) && rlang::is_string(objective) && objective_facts(objective)$classifies
-}
-
-#' @inheritParams has_numbered_classes
+#' @param outcome As `y` in `xgboost()`.
 #' @param old_form Flag: is the call in xgboost 1.7's form?
 #' @noRd
 as_response <- function(outcome, old_form) {
@@ -77,7 +72,7 @@ as_response <- function(outcome, old_form) {
   if (old_form) {
     return(outcome)
   }
-  if (is.logical(outcome)) factor(outcome) else if (is.factor(outcome)) outcome[, drop = TRUE] else outcome
+  if (is.logical(outcome) || is.factor(outcome)) droplevels(as_classes(outcome, length(outcome), "y")) else outcome
 }
 
 #' @param levels Character vector of a label's levels, or `NULL`.

@@ -16,6 +16,10 @@
 #' With an R objective the model predicts margins, so `feval` and the built-in metrics get margins
 #' too. Such an objective applies any row weights itself.
 #'
+#' Since xgboost 1.2, its `feval` gets margins. A `feval` whose code plainly expects them, with `preds > 0`,
+#' `plogis(preds)` or `exp(preds)`, is an error here: pass it as `custom_metric`. A function that reshapes `preds` as
+#' xgboost 1.7 needs, with `matrix(preds, ncol = 3, byrow = TRUE)` or the like, gets 1.7's flat vector.
+#'
 #' @section Early stopping:
 #' The last metric on the last evaluation set is watched. Training ends when it has not strictly
 #' improved for `early_stopping_rounds` rounds. The later trees are kept, and [predict()] stops at
@@ -34,7 +38,7 @@
 #' @param maximize Flag: is a higher score better? Needed only to stop early on an R metric.
 #' @param save_period,save_name Whole number and string, as in [xgb.cb.save.model()]; `NULL` saves nothing.
 #' @param xgb_model A booster, or its file's path or bytes, to add rounds to; or `NULL`. Its parameters hold
-#'   unless you give others.
+#'   unless you give others. Early stopping goes on from its best score.
 #' @param callbacks List of callbacks; see [xgb.Callback()].
 #' @param ... More parameters, as in `params`.
 #' @return A booster, of class `costboost_booster`, which [xgb.save()] or [saveRDS()] stores. It
@@ -62,21 +66,20 @@ xgb.train <- function(params = list(), data, nrounds, evals = list(), objective 
                       early_stopping_rounds = NULL, maximize = NULL, save_period = NULL,
                       save_name = "xgboost.model", xgb_model = NULL, callbacks = list(), ...,
                       watchlist = NULL, obj = NULL, feval = NULL) {
+  extra <- c(list(objective = objective, objective = obj), take_old_arguments(...))
   check_dmatrix(data, "data")
   earlier <- as_earlier_model(xgb_model)
-  extra <- list(objective = objective, objective = obj, ...)
   given <- gather_params(params, extra, names(formals()))
   given <- override_params(without_params(earlier$params, "eval_metric"), given)
   if (!is.null(earlier$label_levels)) data <- align_label(data, earlier$label_levels, "data")
   task <- new_task(given, data, feval, custom_metric, earlier)
-  if (length(evals) > 0L && length(watchlist) > 0L) {
-    fail("{.arg evals} and {.arg watchlist} are the same thing. Give only one.")
-  }
-  watched <- if (length(watchlist) > 0L) plan_evals(watchlist, data, "watchlist") else plan_evals(evals, data, "evals")
+  arg <- evals_argument(evals, watchlist)
+  watched <- plan_evals(get(arg), data, arg)
   controls <- read_callbacks(
     c(as_callback_list(callbacks), if (!is.null(save_period)) list(xgb.cb.save.model(save_period, save_name))),
     new_controls(early_stopping_rounds, maximize, verbose, print_every_n)
   )
+  if (controls$prediction) fail("{.fn xgb.cb.cv.predict} is for {.fn xgb.cv}.")
   train_booster(task, data, nrounds, watched = watched, controls = controls, call = without_data(match.call()))
 }
 
@@ -91,7 +94,9 @@ xgb.train <- function(params = list(), data, nrounds, evals = list(), objective 
 #' @noRd
 train_booster <- function(task, data, nrounds, progress = FALSE, watched = plan_evals(list(), data, "evals"),
                           controls = new_controls(verbose = progress), call = NULL) {
-  schedule <- settle_schedule(task, nrounds, controls, length(watched$sets) > 0L)
+  schedule <- settle_schedule(task, nrounds, controls, length(watched$sets) > 0L, fewest = 0L)
+  # As in xgboost, it is the first round that estimates the start.
+  if (schedule$nrounds == 0L) task$params$base_score <- task$params$base_score %||% rep(0.5, task$params$num_class)
   plans <- list(replace(new_plan(), "evaluations", list(watched$sets)))
   run <- start_run(check_run(task, watched$datasets, plans), watched$datasets, plans)
   on.exit(run$trainer$close())
@@ -99,12 +104,16 @@ train_booster <- function(task, data, nrounds, progress = FALSE, watched = plan_
   history <- run_rounds(run, schedule, hooks = hooks)
   log <- evaluation_log(summarise_folds(history$scores), FALSE, schedule$offset)
   earlier_log <- task$earlier$evaluation_log
-  if (identical(names(log), names(earlier_log))) log <- rbind(earlier_log, log)
+  if (is.null(log) || identical(names(log), names(earlier_log))) log <- rbind(earlier_log, log)
   booster <- run_booster(run, 1L, c(
     list(call = call, eval_names = names(watched$sets), evaluation_log = log),
     best_round_fields(history$best, history$niter, schedule)
   ))
-  if (controls$save_best) booster <- keep_rounds(booster, seq_len(booster$best_iteration))
+  if (controls$save_best) booster <- keep_rounds(booster, seq_len(booster$best_iteration %||% booster$niter))
+  # What callbacks or the user left on the earlier model stays.
+  left <- setdiff(names(attributes(task$earlier)), c(names(attributes(booster)), "early_stop"))
+  attributes(booster)[left] <- attributes(task$earlier)[left]
+  if (controls$old || inherits(task$earlier, old_class)) booster <- as_old_booster(booster)
   if (is.null(hooks)) booster else hooks$finish(booster)
 }
 

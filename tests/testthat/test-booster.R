@@ -122,7 +122,7 @@ test_that("users' callbacks see the training, steer it and leave a result", {
 
   by_fold <- xgb.Callback("scores", f_after_training = function(env, model, data, evals, iteration, scores, ...) scores)
   cv <- xgb.cv(params, dtrain, 2, 3, verbose = FALSE, callbacks = list(by_fold))
-  expect_equal(mean(cv$scores[, "test-logloss"]), cv$evaluation_log$test_logloss_mean[2])
+  expect_equal(mean(cv$scores["test-logloss", ]), cv$evaluation_log$test_logloss_mean[2])
 })
 
 test_that("xgboost() works in both forms", {

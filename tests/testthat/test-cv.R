@@ -113,7 +113,7 @@ test_that("bad folds are refused before training", {
   expect_refusal(quiet_cv(logistic, dtrain, 2, 3, label = data$binary), "belong in")
   undefined <- function(preds, dtrain) list(metric = "odd", value = if (nrow(dtrain) == 7) NaN else 1)
   expect_refusal(
-    quiet_cv(logistic, dtrain, 2, folds = list(1:5, 6:12), feval = undefined),
+    quiet_cv(logistic, dtrain, 2, folds = list(1:5, 6:12, 13:30), feval = undefined),
     "\"odd\" is NaN in round 1 on the held-out rows of fold 2"
   )
 })

@@ -4,9 +4,10 @@
 #' functions make the built-in ones, and `cb.*` are xgboost 1.7's names for them.
 #'
 #' The functions get `env`; the `model` so far; the training `data`; the `evals`; the `iteration`, counted
-#' from 1; and the round's scores, `iter_feval`. In [xgb.cv()], the scores are a matrix with a row for
+#' from 1; and the round's scores, `iter_feval`. In [xgb.cv()], the scores are a matrix with a column for
 #' each fold, and `model` is a list with each fold's `bst`, `dtrain`, `evals` and held-out `index`. Setting
-#' [xgb.model.parameters<-] or [xgb.attr<-] on the model reaches the training.
+#' [xgb.model.parameters<-] or [xgb.attr<-] on the model reaches the training. With early stopping, the model has
+#' its best round so far.
 #'
 #' A callback in 1.7's style works too: a function that reads `iteration`, `bst`, `bst_evaluation` and so on
 #' from its parent frame, and may set `stop_condition` there.
@@ -19,11 +20,11 @@
 #' @param f_after_iter Function of `(env, model, data, evals, iteration, iter_feval)`, or `NULL`. `TRUE` stops
 #'   training.
 #' @param f_after_training Function of `(env, model, data, evals, iteration, final_feval, prev_cb_res)`, or
-#'   `NULL`.
+#'   `NULL`. `prev_cb_res` is what a callback of this name left on the `xgb_model`.
 #' @param stopping_rounds Whole number: as `early_stopping_rounds` in [xgb.train()].
 #' @param maximize Flag, or `NULL` for a built-in metric's own direction.
 #' @param metric_name String such as `"test_auc"`: the score to stop on. `NULL` takes the last.
-#' @param verbose Accepted for xgboost's sake and not used.
+#' @param verbose Flag: when the scores are printed, add the lines about early stopping?
 #' @param save_best Flag: drop the rounds after the best one?
 #' @param period,save_period Whole number: act every this many rounds. A `save_period` of 0 saves at the end.
 #' @param showsd Flag: print the standard deviation over folds?
@@ -32,6 +33,7 @@
 #' @param new_params Named list of the parameters that shape a tree, each a vector with a value for every
 #'   round or a function of `(iteration, nrounds)`.
 #' @param save_name String: a file's path, in which `%d` or the like becomes the round.
+#' @param ... The arguments of the function's `xgb.cb.*` twin.
 #' @return An object of class `costboost_callback`.
 #' @examples
 #' cars <- xgb.DMatrix(mtcars[-1], label = mtcars$mpg)
@@ -54,7 +56,7 @@ xgb.Callback <- function(cb_name = "custom_callback", env = new.env(), f_before_
   structure(c(list(cb_name = cb_name, env = env), hooks), class = "costboost_callback")
 }
 
-#' A built-in callback that only sets what the round loop does anyway
+#' A built-in callback, which only changes the fields of `new_controls()`
 #' @param name String.
 #' @param ... Named settings.
 #' @noRd
@@ -68,7 +70,7 @@ xgb.cb.early.stop <- function(stopping_rounds, maximize = NULL, metric_name = NU
   control_callback(
     "early_stop",
     patience = stopping_rounds, maximize = maximize, metric_name = metric_name,
-    save_best = check_flag(save_best, "save_best")
+    prints_stopping = check_flag(verbose, "verbose"), save_best = check_flag(save_best, "save_best")
   )
 }
 
@@ -96,61 +98,12 @@ xgb.cb.cv.predict <- function(save_models = FALSE, outputmargin = FALSE) {
 #' @export
 xgb.cb.reset.parameters <- function(new_params) {
   if (!is.list(new_params) || !rlang::is_named(new_params)) fail("{.arg new_params} must be a named list.")
-  callback <- xgb.Callback("reset_parameters")
-  callback$params_at <- function(iteration, schedule) {
-    Map(function(values, name) {
-      if (is.function(values)) {
-        return(values(schedule$offset + iteration, schedule$offset + schedule$nrounds))
-      }
-      if (length(values) != schedule$nrounds) {
-        fail("{.arg new_params} has {length(values)} value{?s} of {.arg {name}} for {schedule$nrounds} round{?s}.")
-      }
-      values[[iteration]]
-    }, new_params, names(new_params))
-  }
-  callback
+  control_callback("reset_parameters", new_params = new_params)
 }
 
 #' @rdname xgb.Callback
 #' @export
 xgb.cb.save.model <- function(save_period = 0, save_name = "xgboost.ubj") {
-  period <- check_count(save_period, "save_period", min = 0)
-  save <- function(model, iteration) {
-    field <- regexpr("%[0-9]*d", save_name)
-    regmatches(save_name, field) <- sprintf(regmatches(save_name, field), iteration)
-    xgb.save(model, save_name)
-    NULL
-  }
-  xgb.Callback(
-    "save_model",
-    f_before_training = function(env, model, data, evals, begin_iteration, end_iteration) env$first <- begin_iteration,
-    f_after_iter = function(env, model, data, evals, iteration, iter_feval) {
-      if (period > 0L && (iteration - env$first) %% period == 0L) save(model, iteration)
-    },
-    f_after_training = function(env, model, data, evals, iteration, ...) if (period == 0L) save(model, iteration)
-  )
+  if (!rlang::is_string(save_name)) fail("{.arg save_name} must be a file's path, not {describe(save_name)}.")
+  control_callback("save_model", save_period = check_count(save_period, "save_period", min = 0), save_name = save_name)
 }
-
-#' @rdname xgb.Callback
-#' @export
-cb.early.stop <- xgb.cb.early.stop
-
-#' @rdname xgb.Callback
-#' @export
-cb.evaluation.log <- xgb.cb.evaluation.log
-
-#' @rdname xgb.Callback
-#' @export
-cb.print.evaluation <- xgb.cb.print.evaluation
-
-#' @rdname xgb.Callback
-#' @export
-cb.cv.predict <- xgb.cb.cv.predict
-
-#' @rdname xgb.Callback
-#' @export
-cb.reset.parameters <- xgb.cb.reset.parameters
-
-#' @rdname xgb.Callback
-#' @export
-cb.save.model <- xgb.cb.save.model
