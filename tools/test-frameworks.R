@@ -9,6 +9,10 @@ knitr::opts_chunk$set(error = FALSE)
 invisible(knitr::knit(vignette, quiet = TRUE, envir = new.env()))
 
 # R CMD check runs these only where their framework is installed.
-for (topic in c("fit_boost_tree", "profit_metric_set", "mlr_learners_costboost", "caret_model", "costboost-shapviz")) {
+topics <- c(
+  "fit_boost_tree", "profit_metric_set", "mlr_learners_costboost", "caret_model", "costboost-shapviz",
+  "costboost-explainers", "as_xgboost"
+)
+for (topic in topics) {
   utils::capture.output(example(topic, "costboost", character.only = TRUE, local = TRUE, run.donttest = TRUE))
 }
