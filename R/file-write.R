@@ -7,17 +7,38 @@ xgboost_version <- c(3L, 2L, 0L)
 #' Store a model in xgboost's format
 #'
 #' The files are xgboost's own, so xgboost can serve a model that was trained here, in any language, and
-#' `xgb.load()` reads the JSON and UBJSON files of xgboost 1.7 and 3.2. A file is written beside its target and
-#' then renamed, so a failed write leaves the old one whole.
+#' `xgb.load()` reads xgboost's JSON and UBJSON files. A file is written beside its target and then renamed, so a
+#' failed write leaves the old one whole.
 #'
 #' Factor levels, label levels, parameters and attributes are kept, and so are a [costboost()] fit's payoff,
 #' rule, calibration and estimate. The evaluation log, the call and a fit's `held_out` rows are not;
 #' [saveRDS()] keeps those. Formulas in a file may use arithmetic, comparisons and functions such as `pmin()`,
 #' `ifelse()` and `log()`, and nothing else, so that opening a file cannot run its author's code.
 #'
-#' xgboost reads only the trees. It takes a factor by its codes, and an absent sparse entry as missing; it cannot
-#' tell apart values that share a float. It gives a fit's probabilities, with their calibration and corrections, or
-#' refuses the file where trees cannot hold those.
+#' @section Which versions cross:
+#' Files cross in both directions with xgboost 1.7, 2.1, 3.0, 3.2 and 3.4. They give the same predictions, margins
+#' and SHAP values within 1e-5, or are refused. An objective's parameters are kept for further training.
+#'
+#' `xgb.load()` refuses, by name:
+#' * any field that it does not know, since a later release may add one that changes predictions;
+#' * `gblinear`, and the old binary format;
+#' * levels that are blank or differ only in outer spaces, and levels that are not ASCII from before 3.4, which
+#'   garbled them;
+#' * a logistic `base_score` within 1e-6 of 0 or 1 from before 3.2.
+#'
+#' xgboost refuses an objective that is newer than itself, and a fit whose calibration trees cannot hold. For any
+#' other fit it gives the fit's probabilities.
+#'
+#' @section Serving in xgboost:
+#' * xgboost 3.2 and 3.4 for Python match a pandas category by its name, or by its value where all levels are whole
+#'   numbers. Names that are not ASCII need 3.4. Earlier releases, and the R package, take a factor by its codes, so
+#'   the levels must be those of training, in their order.
+#' * Where a model has factors, the R package wants a data frame inside its `xgb.DMatrix()`; or use [as_xgboost()].
+#' * xgboost takes an absent sparse entry as missing, and cannot tell apart values that share a float.
+#' * A fit's corrections, and the differences between the base scores of several outputs, are in the first round's
+#'   leaves. Serve with that round, and without a `base_margin` that training did not have.
+#' * A model that stopped early keeps its later rounds, which Python's `Booster.predict()` uses unless it is given an
+#'   `iteration_range`.
 #'
 #' @param model A booster, or a [costboost()] fit.
 #' @param fname String: a file's path. One that ends in `.json` gets JSON, and any other UBJSON.

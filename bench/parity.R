@@ -9,7 +9,7 @@ differences <- sapply(exchange_cases, function(case) {
   x <- exchange_data(case)$x
   vapply(c(json = "json", ubj = "ubj"), function(format) {
     there <- xgboost::xgb.load.raw(costboost::xgb.save.raw(booster, format))
-    largest_difference(answers(booster, x), answers(there, x))
+    largest_difference(answers(booster, x), answers(there, xgboost::xgb.DMatrix(x)))
   }, 0)
 })
 print_table(
