@@ -109,6 +109,8 @@ copy_dmatrix <- function(dmatrix) {
 #' @param fields Named list: `features` and any of `label`, `label_levels`, `weight`, `base_margin`.
 #' @noRd
 new_dmatrix <- function(fields) {
+  # Copies share it, and so the bins that training keeps.
+  fields$identity <- fields$identity %||% new.env(parent = emptyenv())
   structure(list2env(fields, parent = emptyenv()), class = "costboost_dmatrix")
 }
 

@@ -18,7 +18,7 @@ constexpr std::size_t kLargeRows = 200000;
 }  // namespace
 
 Trainer::Trainer(std::vector<Dataset> datasets, BoostParams params, std::vector<FitPlan> plans,
-                 Resources resources)
+                 Resources resources, BinStore* bins)
     : problem_{std::move(datasets), std::move(params), nullptr}, resources_(std::move(resources)) {
   const BoostParams& settings = problem_.params;
   problem_.objective = make_objective(settings.objective);
@@ -34,8 +34,10 @@ Trainer::Trainer(std::vector<Dataset> datasets, BoostParams params, std::vector<
     }
     // Weights often come from the labels, so those of held-out rows must not shape the bins.
     const bool weighted = !data.targets.weights.empty() && !plans[0].training.rows;
-    binned_.emplace(data.table, weighted ? data.targets.weights.data() : nullptr, settings.max_bin,
-                    context);
+    BinStore own;
+    binned_ = (bins != nullptr ? *bins : own)
+                  .get(data.table, weighted ? data.targets.weights : std::vector<float>(),
+                       settings.max_bin, context);
   });
   fits_.reserve(plans.size());
   retired_.assign(plans.size(), false);

@@ -2,18 +2,19 @@
 #pragma once
 
 #include "core/boost/fit.h"
-#include "core/data/binned_matrix.h"
+#include "core/data/bin_store.h"
 #include "core/data/sorted_matrix.h"
 
-#include <optional>
+#include <memory>
 #include <vector>
 
 namespace costboost {
 
 class Trainer {
  public:
+  // `bins` is null, or the store for the first dataset's.
   Trainer(std::vector<Dataset> datasets, BoostParams params, std::vector<FitPlan> plans,
-          Resources resources);
+          Resources resources, BinStore* bins = nullptr);
 
   // The fits and growers point into the trainer.
   Trainer(const Trainer&) = delete;
@@ -44,7 +45,7 @@ class Trainer {
 
   Problem problem_;
   Resources resources_;
-  std::optional<BinnedMatrix> binned_;
+  std::shared_ptr<const BinnedMatrix> binned_;
   std::vector<SortedColumn> sorted_;
   std::vector<Fit> fits_;
   std::vector<bool> retired_;
