@@ -84,10 +84,14 @@ stored_count <- function(text, default, most) {
 #' @noRd
 stored_items <- function(text) strsplit(gsub("[][() ]", "", text), ",", fixed = TRUE)[[1L]]
 
-#' A string as `stored_items()` reads it
-#' @param items Character vector.
+#' One string for some values
+#' @param values Atomic vector.
+#' @param digits Whole number: 9 brings every float back, and 17 every double.
 #' @noRd
-items_text <- function(items) if (length(items) == 1L) items else paste0("[", paste(items, collapse = ","), "]")
+stored_text <- function(values, digits = 9L) {
+  items <- if (is.character(values)) values else sprintf("%.*g", digits, as.double(values))
+  if (length(items) == 1L) items else paste0("[", paste(items, collapse = ","), "]")
+}
 
 #' The release of xgboost that wrote a document, as a number such as 3.02 for 3.2
 #' @param document A document.

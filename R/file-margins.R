@@ -37,14 +37,17 @@ value_maps <- function(model, change) {
 }
 
 #' The model that xgboost is to see
-#' @param model List, as in a booster.
+#' @param booster A booster.
 #' @param served As in `file_extras()`.
 #' @return List of the `model`, the `change` that `unserved_model()` needs, and whether it `serves`.
 #' @noRd
-served_model <- function(model, served) {
+served_model <- function(booster, served) {
+  model <- booster$model
   scores <- model$base_score
   shared <- portable_scores(model)[1L]
-  same <- is.null(served) || (served$slope == 1 && all(served$offset == 0) && all(scores == shared))
+  # A base margin takes the place of the base scores, so they must then stay out of the trees.
+  starts_well <- all(scores == shared) || !is.null(booster$schema$needs_margin)
+  same <- is.null(served) || (served$slope == 1 && all(served$offset == 0) && starts_well)
   if (same || length(model$nodes$tree_size) == 0L) {
     return(list(model = model, serves = same && !is.null(served)))
   }

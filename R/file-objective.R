@@ -19,7 +19,7 @@ document_objective <- function(booster) {
     given <- booster$params[param_names(rlang::names2(booster$params)) %in% names]
     params <- resolve_params(c(given, objective = name))
     params$num_class <- length(model$base_score)
-    objective[[block]] <- lapply(params[names], function(value) items_text(as.character(value %||% 0.5)))
+    objective[[block]] <- lapply(params[names], function(value) stored_text(value %||% 0.5))
   }
   objective
 }

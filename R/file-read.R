@@ -52,7 +52,7 @@ document_model <- function(document) {
   booster <- new_booster(model, schema, list(
     params = ours$params %||% foreign_params(learner$objective, model), label_levels = ours$label_levels
   ))
-  if ("costboost_xgboost" %in% ours$class) class(booster) <- c("costboost_xgboost", class(booster))
+  class(booster) <- c(intersect(ours$class, c(old_class, "costboost_xgboost")), class(booster))
   check_parts(unclass(booster))
   with_engine(model_check(model))
   # A fit's attributes are taken out, and any of the booster's that they hid come back.

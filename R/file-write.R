@@ -73,7 +73,7 @@ document_sizes <- function(model) {
   outputs <- length(model$base_score)
   scores <- sprintf("%.8E", model$base_score)
   list(
-    base_score = items_text(if (all(scores == scores[1L])) scores[1L] else scores),
+    base_score = stored_text(if (all(scores == scores[1L])) scores[1L] else scores),
     num_class = sprintf("%d", if (outputs > 1L) outputs else 0L), num_feature = sprintf("%d", model$nfeatures),
     num_target = "1"
   )
@@ -84,12 +84,12 @@ document_sizes <- function(model) {
 model_document <- function(model) {
   booster <- check_booster(model)
   extras <- file_extras(model)
-  served <- served_model(booster$model, extras$served)
+  served <- served_model(booster, extras$served)
   nodes <- booster$model$nodes
   count <- length(nodes$tree_size)
   parallel <- as.integer(booster$model$parallel)
   outputs <- length(booster$model$base_score)
-  attributes <- lapply(xgb.attributes(booster), as.character)
+  attributes <- lapply(xgb.attributes(booster), stored_text, digits = 17L)
   ours <- list(
     format = file_format, class = class(booster), objective = booster$model$objective, schema = booster$schema,
     label_levels = booster$label_levels, params = without_params(booster$params, "nthread"),

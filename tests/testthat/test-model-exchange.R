@@ -51,3 +51,24 @@ test_that("several classes share one base score, which is all that xgboost 3.0 r
   expect_match(file_text(classes[integer()]), "the trees alone")
   expect_identical(margins(xgb.load.raw(xgb.save.raw(classes[integer()]))), margins(classes[integer()]))
 })
+
+test_that("a model that starts from base margins has no base scores in its trees", {
+  start <- matrix(data$number, 200, 3)
+  rows <- xgb.DMatrix(data$x, label = data$class, base_margin = start)
+  booster <- xgb.train(list(objective = "multi:softprob", num_class = 3, base_score = 1:3), rows, 2)
+  expect_identical(predict(as_theirs(booster), rows), predict(booster, rows))
+  expect_refusal(predict(xgb.load.raw(xgb.save.raw(booster)), data$x), "base_margin")
+})
+
+test_that("a booster with xgboost 1.7's shapes keeps them", {
+  old <- xgboost(
+    data = data$x, label = data$class, objective = "multi:softprob", num_class = 3, nrounds = 2, verbose = 0
+  )
+  expect_identical(predict(xgb.load.raw(xgb.save.raw(old)), data$x), as.vector(predict(old, data$x)))
+})
+
+test_that("numbers are written with a point, whatever R prints", {
+  booster <- boost(data$x, data$number, objective = "reg:pseudohubererror", huber_slope = 1.5)
+  withr::local_options(OutDec = ",")
+  expect_identical(as_theirs(booster)$params$huber_slope, 1.5)
+})

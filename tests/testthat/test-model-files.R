@@ -54,7 +54,7 @@ test_that("attributes, the best round, levels, odd names and fine thresholds are
     expect_identical(predict(back, turned, type = "class"), predict(booster, turned, type = "class"))
     expect_identical(predict(back, turned), predict(booster, turned))
   }
-  expect_identical(xgb.attr(booster, "best_iteration"), as.character(booster$best_iteration - 1))
+  expect_identical(xgb.attr(booster, "best_iteration"), booster$best_iteration - 1)
 })
 
 test_that("a costboost() fit keeps its payoff, rule and calibration", {
