@@ -11,7 +11,23 @@ namespace costboost {
 namespace {
 
 constexpr std::size_t kGrowth = 4;
-constexpr std::size_t kFewestRows = 16;
+
+// Prices at which a typical use of each limit costs 1. Empty if all rows use alike.
+std::vector<double> unit_prices(const Allocation& problem) {
+  constexpr std::size_t kRows = 1000;
+  std::vector<double> units(problem.limits(), kInfinity);
+  bool by_row = false;
+  for (const std::vector<Use>& uses : problem.uses) {
+    for (const Use& use : uses) {
+      double total = 0;
+      for (std::size_t i = 0; i < kRows; ++i) total += use.of(piece(problem.rows, kRows, i).begin);
+      units[use.limit] = std::min(units[use.limit], kRows / total);
+      by_row = by_row || use.cell.step > 0;
+    }
+  }
+  std::replace(units.begin(), units.end(), kInfinity, 1.0);
+  return by_row ? units : std::vector<double>();
+}
 
 class Sifter {
  public:
@@ -21,26 +37,31 @@ class Sifter {
         context_(context),
         values_(problem.actions()),
         nets_(problem.actions()),
+        margins_into_(problem.actions()),
+        margins_out_of_(problem.actions()),
+        units_(unit_prices(problem)),
         result_{std::vector<double>(problem.limits()), std::vector<Row>(problem.rows), {}} {}
 
   // Solves for one row in `stride`. False, with the prices unchanged, if that is impossible.
   bool solve(std::size_t stride) {
     scale_limits(stride);
     const std::size_t rows = problem_.rows / stride;
-    auto wanted = static_cast<std::size_t>(
-        8 * std::sqrt(static_cast<double>(rows) * static_cast<double>(problem_.limits())));
+    // The errors of a sample grow with the square root. Costs by row may be skewed, and err more.
+    const double error = std::sqrt(static_cast<double>(rows * problem_.limits()));
+    auto wanted = static_cast<std::size_t>(std::max((units_.empty() ? 12 : 100) * error, 1.0));
     for (;; wanted *= kGrowth) {
-      const double margin = margin_for(wanted, stride);
+      set_margins(wanted, stride);
       Room room(sample_);
-      Shortlist shortlist = close_calls(stride, margin, room);
+      Shortlist shortlist = close_calls(stride, room);
       std::vector<double> prices = result_.prices;
       const auto fractions = solve_shortlist(sample_, shortlist, room, prices, context_);
       if (!fractions) {
-        if (margin == kInfinity) return false;
+        if (shortlist.options.size() == rows * problem_.actions()) return false;
         continue;
       }
       const std::size_t wrong = count_wrong(stride, shortlist, prices);
-      if (wrong < wanted) result_.prices = prices;
+      // Prices that misplace many rows may be further off than the sample's were.
+      if (wrong <= wanted) result_.prices = prices;
       if (wrong > 0) continue;
       result_.fractions = *fractions;
       return true;
@@ -97,40 +118,56 @@ class Sifter {
     return best;
   }
 
-  // About `wanted` options of the sample are within this much of their row's best.
-  double margin_for(std::size_t wanted, std::size_t stride) {
-    const std::size_t thinning = wanted / 512 + 1;
-    std::vector<double> gaps;
+  // How far a ranked row is from switching. A price moves a row in proportion to its use, so large
+  // rows count as nearer.
+  double distance(std::size_t row, std::size_t best, std::size_t action) const {
+    const double gap = nets_[best] - nets_[action];
+    if (units_.empty()) return gap;
+    return gap / (problem_.charge(row, best, units_) + problem_.charge(row, action, units_) + 1e-9);
+  }
+
+  // Sets the margins, so that about `wanted` options of the sample are close calls.
+  void set_margins(std::size_t wanted, std::size_t stride) {
+    const std::size_t each = wanted / problem_.actions() + 1;
+    const std::size_t thinning = each / 128 + 1;
+    std::vector<std::vector<double>> into(problem_.actions());
+    std::vector<std::vector<double>> out_of(problem_.actions());
     for_sample(stride * thinning, [&](std::size_t row) {
       const std::size_t best = rank(row, result_.prices);
       for (std::size_t action = 0; action < problem_.actions(); ++action) {
-        if (action != best) gaps.push_back(nets_[best] - nets_[action]);
+        if (action == best) continue;
+        into[action].push_back(distance(row, best, action));
+        out_of[best].push_back(into[action].back());
       }
     });
-    if (wanted / thinning >= gaps.size()) return kInfinity;
-    const auto nth = gaps.begin() + static_cast<std::ptrdiff_t>(wanted / thinning);
-    std::nth_element(gaps.begin(), nth, gaps.end());
-    return *nth;
+    const auto margin = [count = each / thinning](std::vector<double>& distances) {
+      if (count >= distances.size()) return kInfinity;
+      const auto nth = distances.begin() + static_cast<std::ptrdiff_t>(count);
+      std::nth_element(distances.begin(), nth, distances.end());
+      return *nth;
+    };
+    std::transform(into.begin(), into.end(), margins_into_.begin(), margin);
+    std::transform(out_of.begin(), out_of.end(), margins_out_of_.begin(), margin);
   }
 
-  // Gives each row its best action, and lists those that have others within `margin` of it.
-  Shortlist close_calls(std::size_t stride, double margin, Room& room) {
+  // Gives each row its best action, and lists those that have others within the margins.
+  Shortlist close_calls(std::size_t stride, Room& room) {
     Shortlist list;
     for_sample(stride, [&](std::size_t row) {
       const std::size_t best = rank(row, result_.prices);
       result_.actions[row] = static_cast<Row>(best);
       room.take(row, best, problem_.weight(row));
-      const auto is_close = [&](double net) { return nets_[best] - net <= margin; };
-      if (std::count_if(nets_.begin(), nets_.end(), is_close) < 2) return;
-      OpenRow open{list.options.size(), 0, 0, static_cast<Row>(row)};
+      const std::size_t begin = list.options.size();
       for (std::size_t action = 0; action < problem_.actions(); ++action) {
-        if (action == best) open.chosen = list.options.size();
-        if (is_close(nets_[action])) {
+        const double margin = std::max(margins_out_of_[best], margins_into_[action]);
+        if (distance(row, best, action) <= margin && action != best) {
           list.options.push_back({values_[action], static_cast<Row>(action)});
         }
       }
-      open.end = list.options.size();
-      list.rows.push_back(open);
+      const std::size_t chosen = list.options.size();
+      if (chosen == begin) return;
+      list.options.push_back({values_[best], static_cast<Row>(best)});
+      list.rows.push_back({begin, chosen + 1, chosen, static_cast<Row>(row)});
     });
     return list;
   }
@@ -161,6 +198,9 @@ class Sifter {
   double all_weight_ = 0;
   std::vector<double> values_;
   std::vector<double> nets_;
+  std::vector<double> margins_into_;    // for each action, since their prices are not equally sure
+  std::vector<double> margins_out_of_;
+  std::vector<double> units_;
   Relaxation result_;
 };
 
@@ -169,7 +209,7 @@ class Sifter {
 Relaxation relax(const Allocation& problem, Context& context) {
   Sifter sifter(problem, context);
   std::size_t stride = 1;
-  while (problem.rows / stride >= kGrowth * kFewestRows) stride *= kGrowth;
+  while (problem.rows / stride >= kGrowth * (16 + problem.limits())) stride *= kGrowth;
   for (; stride > 1; stride /= kGrowth) sifter.solve(stride);
   if (!sifter.solve(1)) fail_impossible_limits();
   return std::move(sifter.result());

@@ -78,7 +78,7 @@ class Simplex {
   }
 
  private:
-  // Solves for one basic variable, after its row of the inverse or the room has changed.
+  // Solves for one basic variable, after its row of the inverse has changed.
   void measure(std::size_t i) {
     double amount = 0;
     double error = 0;
@@ -156,24 +156,45 @@ class Simplex {
     }
   };
 
-  Rate rate(const OpenRow& open, std::size_t option, const std::vector<double>& prices) const {
+  Rate rate(Row row, std::size_t action, const std::vector<double>& prices) const {
     Rate total;
-    for (const Use& use : problem_.uses[options_[option].action]) {
-      const double term = prices[use.limit] * use.of(open.row);
+    for (const Use& use : problem_.uses[action]) {
+      const double term = prices[use.limit] * use.of(row);
       total.sum += term;
       total.size += std::abs(term);
     }
     return total;
   }
 
+  // How fast an option's charge rises along `direction_`.
+  Rate speed(const OpenRow& open, std::size_t option) const {
+    const Row action = options_[option].action;
+    return speeds_[action].size >= 0 ? speeds_[action] : rate(open.row, action, direction_);
+  }
+
+  void aim(std::size_t leaving) {
+    direction_ = inverse_[leaving];
+    if (amounts_[leaving] > 0) {
+      for (double& entry : direction_) entry = -entry;
+    }
+    const auto varies = [&](const Use& use) {
+      return use.cell.step > 0 && direction_[use.limit] != 0;
+    };
+    speeds_.clear();
+    for (const std::vector<Use>& uses : problem_.uses) {
+      const bool by_row = std::any_of(uses.begin(), uses.end(), varies);
+      speeds_.push_back(by_row ? Rate{0, -1} : rate(0, speeds_.size(), direction_));
+    }
+  }
+
   // The first option to overtake the chosen one as the prices move; `to` counts from `begin`.
   Switch next_switch(std::size_t index) const {
     const OpenRow& open = rows_[index];
     const Option& chosen = options_[open.chosen];
-    const Rate chosen_rate = rate(open, open.chosen, direction_);
+    const Rate chosen_rate = speed(open, open.chosen);
     Switch first{kInfinity, static_cast<Row>(index), 0, false};
     for (std::size_t option = open.begin; option < open.end; ++option) {
-      const double closing = chosen_rate - rate(open, option, direction_);
+      const double closing = chosen_rate - speed(open, option);
       if (closing <= 0) continue;
       const Option& other = options_[option];
       const double lead = (chosen.value - other.value) -
@@ -196,10 +217,7 @@ class Simplex {
   // Frees the prices from variable `leaving`, and moves them as far as that helps. False if they
   // could move for ever.
   bool step(std::size_t leaving) {
-    direction_ = inverse_[leaving];
-    if (amounts_[leaving] > 0) {
-      for (double& entry : direction_) entry = -entry;
-    }
+    aim(leaving);
     if (basis_[leaving].kind == Variable::kFraction) --fractions_[basis_[leaving].index];
     basis_[leaving].kind = Variable::kArtificial;
 
@@ -210,6 +228,7 @@ class Simplex {
       distance = prices_[limit] / -direction_[limit];
       entering.index = limit;
     }
+    const Room before = room_;
     if (const std::optional<Switch> last = switch_rows(leaving, distance)) {
       distance = last->at;
       entering = {Variable::kFraction, last->row, rows_[last->row].begin + last->to};
@@ -217,6 +236,12 @@ class Simplex {
     if (distance == kInfinity) return false;
     for (std::size_t limit = 0; limit < size_; ++limit) {
       prices_[limit] = std::max(0.0, prices_[limit] + std::max(0.0, distance) * direction_[limit]);
+    }
+    for (std::size_t limit = 0; limit < size_; ++limit) {
+      const double change = room_.left(limit) - before.left(limit);
+      for (std::size_t i = 0; i < size_ && change != 0; ++i) {
+        amounts_[i] += inverse_[i][limit] * change;
+      }
     }
     pivot(leaving, entering);
     return true;
@@ -238,7 +263,7 @@ class Simplex {
       queue_.pop_back();
       OpenRow& open = rows_[made.row];
       const std::size_t option = open.begin + made.to;
-      fault -= problem_.weight(open.row) * (rate(open, open.chosen, direction_) - rate(open, option, direction_));
+      fault -= problem_.weight(open.row) * (speed(open, open.chosen) - speed(open, option));
       // A row with fractions cannot switch whole, since they tie with its chosen option.
       if (fault <= 0 || fractions_[made.row] > 0) return made;
       choose(open, option);
@@ -254,7 +279,8 @@ class Simplex {
   double coefficient(std::size_t i, const Variable& variable) const {
     if (variable.kind != Variable::kFraction) return inverse_[i][variable.index];
     const OpenRow& open = rows_[variable.index];
-    return rate(open, variable.option, inverse_[i]) - rate(open, open.chosen, inverse_[i]);
+    return rate(open.row, options_[variable.option].action, inverse_[i]) -
+           rate(open.row, options_[open.chosen].action, inverse_[i]);
   }
 
   void pivot(std::size_t leaving, const Variable& entering) {
@@ -263,7 +289,7 @@ class Simplex {
     for (std::size_t i = 0; i < size_; ++i) {
       const double times = i == leaving ? 0 : coefficient(i, entering);
       if (times != 0) subtract_row(i, leaving, times);
-      measure(i);
+      if (times != 0 || i == leaving) measure(i);
     }
     basis_[leaving] = entering;
     if (entering.kind == Variable::kFraction) {
@@ -302,6 +328,7 @@ class Simplex {
   std::vector<double> rounding_;              // of each limit's room
   std::vector<Row> fractions_;                // how many each open row has in the basis
   std::vector<double> direction_;
+  std::vector<Rate> speeds_;  // of each action; a negative size where it differs by row
   std::vector<Switch> queue_;
 };
 
