@@ -34,7 +34,8 @@ Allocation as_allocation(const Rcpp::List& list) {
     return static_cast<Row>(from_one - 1);
   };
   problem.unlimited.reserve(problem.rows);
-  for (const int action : unlimited) problem.unlimited.push_back(position(action, problem.actions()));
+  for (const int action : unlimited)
+    problem.unlimited.push_back(position(action, problem.actions()));
   const auto actions = Rcpp::as<std::vector<int>>(list["cost_actions"]);
   const auto limits = Rcpp::as<std::vector<int>>(list["cost_limits"]);
   std::size_t i = 0;

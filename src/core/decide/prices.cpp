@@ -167,7 +167,8 @@ std::vector<double> find_prices(const Allocation& problem, Context& context) {
     if (problem.allowed[limit] == 0) prices[limit] = kProhibitivePrice;
   }
   Auction auction(problem, prices, context);
-  // If every action is limited, as by shares that add up to 1, whole rows may not fit at any prices.
+  // If every action is limited, as by shares that add up to 1, whole rows may not fit at any
+  // prices.
   const bool all_limited = std::none_of(problem.uses.begin(), problem.uses.end(),
                                         [](const std::vector<Use>& uses) { return uses.empty(); });
   const bool near_enough = all_limited && auction.nearly_holds();

@@ -198,7 +198,7 @@ class Sifter {
   double all_weight_ = 0;
   std::vector<double> values_;
   std::vector<double> nets_;
-  std::vector<double> margins_into_;    // for each action, since their prices are not equally sure
+  std::vector<double> margins_into_;  // for each action, since their prices are not equally sure
   std::vector<double> margins_out_of_;
   std::vector<double> units_;
   Relaxation result_;

@@ -197,9 +197,9 @@ class Simplex {
       const double closing = chosen_rate - speed(open, option);
       if (closing <= 0) continue;
       const Option& other = options_[option];
-      const double lead = (chosen.value - other.value) -
-                          (problem_.charge(open.row, chosen.action, prices_) -
-                           problem_.charge(open.row, other.action, prices_));
+      const double lead =
+          (chosen.value - other.value) - (problem_.charge(open.row, chosen.action, prices_) -
+                                          problem_.charge(open.row, other.action, prices_));
       if (lead / closing >= first.at || is_basic(index, option)) continue;
       first = {lead / closing, first.row, static_cast<Row>(option - open.begin),
                other.value > chosen.value};
