@@ -141,6 +141,17 @@ param_table <- c(
       64, "One side of a split on a factor has fewer levels than this.",
       min = 1, whole = TRUE
     ),
+    cat_penalty = number_param(0, paste(
+      "Sorting a factor's levels finds a gain even in noise. Such a split loses this much gain for each level past the",
+      "second, in units of the mean gain of a random split. At 0.6 noise gains about nothing. Not in xgboost."
+    )),
+    extra_trees = param(
+      FALSE, function(value, arg) check_flag(value, arg), "`TRUE` or `FALSE`",
+      paste(
+        "Each numeric column offers a node one threshold, drawn at random, so that many trees add up to smooth curves.",
+        "Only for `tree_method = \"hist\"`. Not in xgboost."
+      )
+    ),
     nthread = number_param(
       0, "The most threads to use; 0 or less for the default in [costboost-package].",
       min = -.Machine$integer.max, whole = TRUE, alias = c("nthreads", "n_jobs")

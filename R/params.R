@@ -80,7 +80,7 @@ resolve_params <- function(given) {
 tree_params <- c(
   "learning_rate", "max_depth", "min_child_weight", "min_split_loss", "reg_lambda", "reg_alpha", "subsample",
   "colsample_bytree", "colsample_bylevel", "colsample_bynode", "max_leaves", "grow_policy", "max_cat_to_onehot",
-  "max_cat_threshold"
+  "max_cat_threshold", "cat_penalty", "extra_trees", "sampling_method"
 )
 
 #' A task's parameters with some of the `tree_params` changed

@@ -63,6 +63,9 @@ engine_metrics <- function(own, params) {
 #' @param schema List from `feature_schema()`.
 #' @noRd
 check_tree_method <- function(params, schema) {
+  if (params$tree_method == "exact" && params$extra_trees) {
+    fail("`tree_method = \"exact\"` tries every threshold, so it takes no {.arg extra_trees}.")
+  }
   categorical <- is_categorical(schema$kinds)
   if (params$tree_method == "exact" && any(categorical)) {
     fail(c(

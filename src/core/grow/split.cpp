@@ -77,6 +77,10 @@ COSTBOOST_INLINE void weigh_levels(const Sums* cumulative, std::size_t levels, P
   }
 }
 
+Sums level_sums(const Sums* cumulative, std::size_t level) {
+  return level == 0 ? cumulative[0] : cumulative[level] - cumulative[level - 1];
+}
+
 }  // namespace
 
 SplitSearch::SplitSearch(const TreeParams& params, const Sums& node, float weight, Bounds bounds,
@@ -136,15 +140,26 @@ void SplitSearch::missing_alone(std::size_t feature, const Sums& missing) {
     best_.position = 0;
 }
 
-void SplitSearch::categorical(std::size_t feature, const Sums* cumulative, std::size_t levels) {
+void SplitSearch::at_random(std::size_t feature, const Sums* cumulative, std::size_t count,
+                            const Sums& missing, Seed seed) {
+  const double present = cumulative[count - 1].h;
+  const Sums* end = cumulative + count - 1;
+  const Sums* first = std::find_if(cumulative, end, [](const Sums& sums) { return sums.h != 0; });
+  while (end > first && end[-1].h == present) --end;
+  const Sums* drawn = first + seed.below(feature, static_cast<std::size_t>(end - first));
+  const bool has_missing = missing.g != 0 || missing.h != 0;
+  const bool missing_right = ascending(feature, drawn, 1);
+  if ((has_missing && first < end && descending(feature, drawn, 1, missing)) || missing_right)
+    best_.position += static_cast<std::size_t>(drawn - cumulative);
+}
+
+void SplitSearch::categorical(std::size_t feature, const Sums* cumulative, std::size_t levels,
+                              float level_cost) {
   const Sums present = cumulative[levels - 1];
   const Sums missing = node_ - present;
-  const auto level_sums = [&](std::size_t level) {
-    return level == 0 ? cumulative[0] : cumulative[level] - cumulative[level - 1];
-  };
   if (levels < params_.max_cat_to_onehot) {
     for (std::size_t level = 0; level < levels; ++level) {
-      const Sums others = present - level_sums(level);
+      const Sums others = present - level_sums(cumulative, level);
       const bool missing_left = descending(feature, &others, 1, missing);
       if (ascending(feature, &others, 1) || missing_left) {
         best_.categories = {static_cast<std::int32_t>(level)};
@@ -152,7 +167,18 @@ void SplitSearch::categorical(std::size_t feature, const Sums* cumulative, std::
     }
     return;
   }
+  // Sorting finds a gain in pure noise too, and more with each level.
+  float met = 0;
+  for (std::size_t level = 0; level_cost > 0 && level < levels; ++level)
+    met += level_sums(cumulative, level).h != 0 ? 1.0F : 0.0F;
+  SplitSearch charged = *this;
+  charged.node_score_ += level_cost * std::max(0.0F, met - 2);
+  charged.sorted_levels(feature, cumulative, levels);
+}
 
+void SplitSearch::sorted_levels(std::size_t feature, const Sums* cumulative, std::size_t levels) {
+  const Sums present = cumulative[levels - 1];
+  const Sums missing = node_ - present;
   // Only a few levels at either end of the order can be set apart. The first level's gradient
   // decides which end is which, so swapping the classes changes no tie.
   const std::size_t steps = std::min(levels, params_.max_cat_threshold) - 1;
@@ -167,10 +193,11 @@ void SplitSearch::categorical(std::size_t feature, const Sums* cumulative, std::
   std::size_t going_right = 0;
   Sums running = present;
   for (std::size_t i = 0; i < steps; ++i)
-    left[steps - 1 - i] = running = running - level_sums(level_at(i));
+    left[steps - 1 - i] = running = running - level_sums(cumulative, level_at(i));
   if (descending(feature, left.data(), steps, missing)) going_right = steps + 1 - best_.position;
   running = {};
-  for (std::size_t i = 0; i < steps; ++i) left[i] = running += level_sums(level_at(levels - 1 - i));
+  for (std::size_t i = 0; i < steps; ++i)
+    left[i] = running += level_sums(cumulative, level_at(levels - 1 - i));
   if (ascending(feature, left.data(), steps)) going_right = levels - best_.position;
   if (going_right == 0) return;
   best_.categories.resize(going_right);

@@ -1,6 +1,7 @@
 // The search for a node's best split, shared by the histogram and exact methods.
 #pragma once
 
+#include "core/base/random.h"
 #include "core/base/simd.h"
 #include "core/grow/gain.h"
 
@@ -51,10 +52,17 @@ class SplitSearch {
   // mirror image, which ends the ascending scan.
   void missing_alone(std::size_t feature, const Sums& missing);
 
+  // Tries one of the positions that have rows on both sides, with missing values on either.
+  void at_random(std::size_t feature, const Sums* cumulative, std::size_t count,
+                 const Sums& missing, Seed seed);
+
   // Tries each level alone when there are few, and otherwise runs of levels in order of weight.
-  void categorical(std::size_t feature, const Sums* cumulative, std::size_t levels);
+  // Those pay `level_cost` for each level past the second that has rows in the node.
+  void categorical(std::size_t feature, const Sums* cumulative, std::size_t levels,
+                   float level_cost);
 
  private:
+  void sorted_levels(std::size_t feature, const Sums* cumulative, std::size_t levels);
   bool scan(std::size_t feature, const Sums* left, std::size_t count, const Sums& also_left,
             bool from_the_top);
 

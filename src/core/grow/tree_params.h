@@ -33,6 +33,8 @@ struct TreeParams {
   float colsample_bynode = 1;
   std::size_t max_cat_to_onehot = 0;
   std::size_t max_cat_threshold = 0;
+  float cat_penalty = 0;       // taken off a sorted factor's gain for each level, in units of noise
+  bool extra_trees = false;    // whether a numeric feature offers a node one threshold, at random
   std::size_t max_leaves = 0;  // 0: no limit
   bool best_first = false;     // which splits a limit on leaves keeps: by gain, or by depth
   // At a numeric split that meets no missing values, they take the side with more rows.
