@@ -6,6 +6,8 @@
 // REAL() and Rcpp's vectors do, also copies a wrapper's values.
 #pragma once
 
+#include "core/base/types.h"
+
 #include <Rcpp/Lightest>
 
 #include <memory>

@@ -1,6 +1,14 @@
 // Numeric types and small helpers shared by the whole engine.
 #pragma once
 
+// A fused multiply-add rounds once where other processors round twice, so results would differ.
+// CRAN allows no flag against it. This comes first, to reach the library's templates too.
+#ifdef __clang__
+#pragma STDC FP_CONTRACT OFF
+#else
+#pragma GCC optimize("fp-contract=off")
+#endif
+
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
