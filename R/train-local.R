@@ -65,6 +65,7 @@ start_engine <- function(task, datasets, plans) {
     }
     list(features = features, label = data$label, weight = data$weight, base_margin = margin)
   }, datasets, names(datasets))
+  params$bins <- bin_store(datasets[[1L]], inputs[[1L]]$features)
   params$objective_shape <- params[[objective_facts(params$objective)$shape %||% "huber_slope"]]
   with_engine(trainer_start(inputs, plans, params, task$metrics, engine_resources(params$nthread)))
 }

@@ -11,6 +11,24 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// bin_store_new
+SEXP bin_store_new();
+RcppExport SEXP _costboost_bin_store_new() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(bin_store_new());
+    return rcpp_result_gen;
+END_RCPP
+}
+// bin_store_free
+void bin_store_free(SEXP handle);
+RcppExport SEXP _costboost_bin_store_free(SEXP handleSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    bin_store_free(handle);
+    return R_NilValue;
+END_RCPP
+}
 // engine_cores
 int engine_cores();
 RcppExport SEXP _costboost_engine_cores() {
@@ -350,6 +368,8 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_costboost_bin_store_new", (DL_FUNC) &_costboost_bin_store_new, 0},
+    {"_costboost_bin_store_free", (DL_FUNC) &_costboost_bin_store_free, 1},
     {"_costboost_engine_cores", (DL_FUNC) &_costboost_engine_cores, 0},
     {"_costboost_engine_best_isa", (DL_FUNC) &_costboost_engine_best_isa, 0},
     {"_costboost_float_thresholds", (DL_FUNC) &_costboost_float_thresholds, 1},

@@ -18,6 +18,11 @@ Table as_table(const Rcpp::List& features);
 // From the list that engine_resources() makes.
 Resources as_resources(const Rcpp::List& resources);
 
+class BinStore;
+
+// From the pointer that bin_store() makes.
+std::shared_ptr<BinStore> as_bin_store(SEXP handle);
+
 // Empty for NULL.
 std::vector<float> as_floats(SEXP values);
 

@@ -46,8 +46,8 @@ test_that("threads and instruction sets change no bit", {
     list(data$x, data$number, tree_method = "exact", alpha = 1)
   )
   for (job in jobs) {
-    dtrain <- xgb.DMatrix(job[[1]], label = job[[2]])
     run <- function(nthread, isa) {
+      dtrain <- xgb.DMatrix(job[[1]], label = job[[2]])
       withr::local_options(costboost.isa = isa)
       params <- c(job[-(1:2)], sampling, nthread = nthread)
       booster <- xgb.train(params, dtrain, 3, list(train = dtrain), verbose = 0)

@@ -16,15 +16,13 @@ class BinStore {
   std::shared_ptr<const BinnedMatrix> get(const Table& table, std::vector<float> weights,
                                           std::size_t max_bin, Context& context) {
     if (matrix_ && weights == weights_ && max_bin == max_bin_) return matrix_;
-    clear();
+    matrix_.reset();  // before the new bins take their memory
     matrix_ = std::make_shared<const BinnedMatrix>(
         table, weights.empty() ? nullptr : weights.data(), max_bin, context);
     weights_ = std::move(weights);
     max_bin_ = max_bin;
     return matrix_;
   }
-
-  void clear() { *this = BinStore(); }
 
  private:
   std::shared_ptr<const BinnedMatrix> matrix_;
