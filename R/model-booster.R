@@ -66,6 +66,7 @@ model_entry <- function(booster) {
     the$compiled <- c(entry, the$compiled[seq_along(the$compiled) <= 3L])
   }
   entry$parts <- parts
+  entry$row_query <- row_query(parts)
   entry
 }
 

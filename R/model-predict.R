@@ -46,30 +46,30 @@ predict.costboost_booster <- function(object, newdata, missing = NA, outputmargi
                                       iterationrange = NULL, strict_shape = FALSE,
                                       avoid_transpose = FALSE, validate_features = FALSE,
                                       base_margin = NULL, ..., ntreelimit = NULL, reshape = NULL, type = NULL) {
+  entry <- model_entry(object)
+  # Scoring row by row must not pay for checks that are settled by the model, or by the absence of arguments.
+  query <- entry$row_query
+  if (nargs() == 2L && !is.null(entry$pointer) && is_plain_row(newdata, query$features)) {
+    query$features$values <- newdata
+    return(with_row_names(score_rows(entry$parts$model, entry$pointer, query, FALSE), newdata))
+  }
   compiled <- compiled_model(object)
   # Without its class, a booster's fields are read without a search for methods.
   booster <- unclass(object)
-  outputs <- length(booster$model$base_score)
-  kind <- NULL
-  # Scoring row by row must not pay for the checks of arguments that were not given.
-  if (nargs() > 2L) {
-    if (...length() > 0L) take_only_old_arguments(...)
-    kind <- explanation_kind(predleaf, predcontrib, approxcontrib, predinteraction)
-    for (flag in c("outputmargin", "strict_shape", "avoid_transpose", if (!is.null(reshape)) "reshape")) {
-      assign(flag, check_flag(get(flag), flag))
-    }
-    check_type(type, booster$model$objective, outputmargin || !is.null(kind))
-  }
+  take_only_old_arguments(...)
+  kind <- explanation_kind(predleaf, predcontrib, approxcontrib, predinteraction)
+  margins <- check_flag(outputmargin, "outputmargin")
+  strict_shape <- check_flag(strict_shape, "strict_shape")
+  avoid_transpose <- check_flag(avoid_transpose, "avoid_transpose")
+  if (!is.null(reshape)) reshape <- check_flag(reshape, "reshape")
+  check_type(type, booster$model$objective, margins || !is.null(kind))
   features <- new_features(newdata, booster$schema, missing)
-  margin <- if (!is.null(base_margin)) as_base_margin(base_margin, features$rows)
-  if (is.null(margin) && is.environment(newdata)) margin <- newdata$base_margin
-  if (is.null(kind) || kind != "leaves") check_margin(margin, booster$schema, outputs, "newdata")
+  margin <- as_base_margin(base_margin, features$rows) %||% if (is_dmatrix(newdata)) newdata$base_margin
+  if (!identical(kind, "leaves")) check_margin(margin, booster$schema, length(booster$model$base_score), "newdata")
   query <- new_query(features, margin, rounds_to_use(booster, iterationrange, ntreelimit), booster$nthread)
   values <- if (is.null(kind)) {
-    transformed <- !outputmargin && transforms(booster$model$objective)
-    as_class <- transformed && booster$model$objective == "multi:softmax"
-    values <- shape_predictions(with_engine(model_predict(compiled, query, transformed)), outputs, as_class)
-    with_row_names(if (strict_shape) as.matrix(values) else values, row_names(newdata))
+    values <- score_rows(booster$model, compiled, query, margins)
+    with_row_names(if (strict_shape) as.matrix(values) else values, newdata)
   } else {
     explain_rows(object, query, kind, row_names(newdata), strict_shape)
   }
@@ -80,6 +80,19 @@ predict.costboost_booster <- function(object, newdata, missing = NA, outputmargi
   } else {
     values
   }
+}
+
+#' Predictions or margins, as a vector or a matrix of rows by outputs
+#' @param model A booster's `model`.
+#' @param compiled Pointer from `compiled_model()`.
+#' @param query List from `new_query()`.
+#' @param margins Flag: leave margins as they are?
+#' @noRd
+score_rows <- function(model, compiled, query, margins) {
+  transformed <- !margins && transforms(model$objective)
+  values <- with_engine(model_predict(compiled, query, transformed))
+  outputs <- length(model$base_score)
+  if (outputs == 1L) values else shape_predictions(values, outputs, transformed && model$objective == "multi:softmax")
 }
 
 #' Scripts pass `type` by habit, and xgboost ignores it. It is taken where it asks for what is returned anyway.
@@ -125,9 +138,7 @@ check_margin <- function(margin, schema, outputs, arg) {
 #' @param nthread Whole number or `NULL`.
 #' @noRd
 new_query <- function(features, base_margin, rounds, nthread) {
-  # One row is no work for threads or vectors, and asking for them takes longer than scoring it.
-  resources <- if (features$rows == 1L) list(threads = 1L, isa = 0L) else engine_resources(nthread)
-  list(features = features, base_margin = base_margin, rounds = rounds, resources = resources)
+  list(features = features, base_margin = base_margin, rounds = rounds, resources = engine_resources(nthread))
 }
 
 #' The engine's values for a DMatrix
@@ -168,12 +179,6 @@ rounds_to_use <- function(object, iterationrange, ntreelimit) {
 #' @param schema List from `feature_schema()`.
 #' @noRd
 new_features <- function(newdata, schema, missing) {
-  if (identical(missing, NA) && is_aligned_matrix(newdata, schema)) {
-    return(list(
-      values = newdata, rows = dim(newdata)[1L], positions = seq_along(schema$kinds), names = schema$names,
-      kinds = schema$kinds, missing = schema$missing %||% NA_real_
-    ))
-  }
   if (is_dmatrix(newdata)) {
     if (!anyNA(missing) && !identical(as.double(missing), newdata$features$missing)) {
       fail("{.arg newdata} is a DMatrix, so {.arg missing} belongs in {.fn xgb.DMatrix}.")
@@ -187,12 +192,39 @@ new_features <- function(newdata, schema, missing) {
   align_features(as_features(newdata, "newdata", missing, keep = schema$names), schema, "newdata")
 }
 
-#' Whether new data is a plain matrix with just the model's columns, which needs no other check
-#' @inheritParams new_features
+#' The query for one row of plain numbers, but for its values; `NULL` if the model needs more
+#' @param booster The parts of a booster, checked.
 #' @noRd
-is_aligned_matrix <- function(newdata, schema) {
-  is.matrix(newdata) && !is.object(newdata) && is.numeric(newdata) && dim(newdata)[2L] == length(schema$kinds) &&
-    identical(dimnames(newdata)[[2L]], schema$names) && all(schema$kinds == "number")
+row_query <- function(booster) {
+  schema <- booster$schema
+  if (all(schema$kinds == "number") && is.null(schema$needs_margin)) {
+    features <- list(
+      values = NULL, rows = 1L, positions = seq_along(schema$kinds), names = schema$names,
+      missing = schema$missing %||% NA_real_
+    )
+    # One row is no work for threads or vectors.
+    list(
+      features = features, base_margin = NULL, rounds = rounds_to_use(booster, NULL, NULL),
+      resources = list(threads = 1L, isa = 0L)
+    )
+  }
+}
+
+#' Whether new data is one row of plain numbers in just the model's columns, which needs no other check
+#' @inheritParams predict.costboost_booster
+#' @param features List from `row_query()`, or `NULL`.
+#' @noRd
+is_plain_row <- function(newdata, features) {
+  columns <- length(features$positions)
+  if (columns == 0L || !is.object(newdata)) {
+    return(
+      columns > 0L && is.numeric(newdata) && identical(dim(newdata), c(1L, columns)) &&
+        identical(dimnames(newdata)[[2L]], features$names)
+    )
+  }
+  values <- if (is.data.frame(newdata)) unclass(newdata)
+  length(values) == columns && identical(names(values), features$names) &&
+    all(lengths(values, FALSE) == 1L & vapply(values, is.numeric, NA) & !vapply(values, is.object, NA))
 }
 
 #' The engine's values as a vector, a matrix of rows by classes, or the likeliest classes
@@ -213,9 +245,10 @@ row_names <- function(newdata) {
 }
 
 #' @param values Vector or matrix from `shape_predictions()`.
-#' @param names Character vector of row names, or `NULL`.
+#' @inheritParams predict.costboost_booster
 #' @noRd
-with_row_names <- function(values, names) {
-  if (is.matrix(values)) rownames(values) <- names else names(values) <- names
+with_row_names <- function(values, newdata) {
+  names <- row_names(newdata)
+  if (!is.null(names)) if (is.matrix(values)) rownames(values) <- names else names(values) <- names
   values
 }

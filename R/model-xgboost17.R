@@ -37,7 +37,7 @@ take_old_arguments <- function(..., .env = parent.frame()) {
 #' @inheritParams take_old_arguments
 #' @noRd
 take_only_old_arguments <- function(..., .env = parent.frame()) {
-  unknown <- rlang::names2(take_old_arguments(..., .env = .env))
+  unknown <- if (...length() > 0L) rlang::names2(take_old_arguments(..., .env = .env))
   if (length(unknown) > 0L) fail_unknown(unknown[1L], rlang::fn_fmls_names(rlang::frame_fn(.env)), "argument")
 }
 
@@ -77,6 +77,9 @@ as_old_booster <- function(booster) structure(booster, class = union(old_class, 
 
 #' @export
 predict.costboost_xgboost17 <- function(object, newdata, ...) {
+  if (...length() == 0L) {
+    return(old_layout(predict.costboost_booster(object, newdata), NULL, FALSE, NULL))
+  }
   predict.costboost_booster(replace(object, "old_shapes", TRUE), newdata, ...)
 }
 

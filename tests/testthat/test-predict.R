@@ -124,3 +124,19 @@ test_that("what was checked for one row is not assumed of a different row or mod
   model$best_iteration <- 2L
   expect_identical(predict(model, row), predict(model, x, iterationrange = c(1, 2))[2])
 })
+
+test_that("one plain row scores as it does in a batch, also after its model has changed", {
+  data <- sample_data(60, missing = 0.1)
+  x <- `rownames<-`(replace(data$x, 3, -9), paste0("row", 1:60))
+  for (params in list(list(), list(objective = "multi:softprob", num_class = 3))) {
+    booster <- xgb.train(params, xgb.DMatrix(x, label = data$class, missing = -9), 4)
+    for (best in list(NULL, 1)) {
+      xgb.attr(booster, "best_iteration") <- best
+      batch <- as.matrix(predict(booster, x))
+      for (rows in list(x, as.data.frame(x), x[, 7:1])) {
+        alone <- lapply(1:5, function(i) as.matrix(predict(booster, rows[i, , drop = FALSE])))
+        expect_identical(do.call(rbind, alone), batch[1:5, , drop = FALSE])
+      }
+    }
+  }
+})
