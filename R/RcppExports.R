@@ -33,8 +33,8 @@ integer64_values <- function(integers) {
     .Call(`_costboost_integer64_values`, integers)
 }
 
-best_actions <- function(prob, cells, capacities, resources) {
-    .Call(`_costboost_best_actions`, prob, cells, capacities, resources)
+best_actions <- function(prob, cells, resources) {
+    .Call(`_costboost_best_actions`, prob, cells, resources)
 }
 
 expected_profits <- function(prob, cells) {
@@ -45,16 +45,20 @@ realised_profits <- function(outcome, cells) {
     .Call(`_costboost_realised_profits`, outcome, cells)
 }
 
-monotone_blocks <- function(score, value, resources) {
-    .Call(`_costboost_monotone_blocks`, score, value, resources)
+monotone_blocks <- function(score, value, weight, resources) {
+    .Call(`_costboost_monotone_blocks`, score, value, weight, resources)
 }
 
-threshold_curve <- function(prob, realised, sides, resources) {
-    .Call(`_costboost_threshold_curve`, prob, realised, sides, resources)
+threshold_curve <- function(prob, rewards, sides, weight, resources) {
+    .Call(`_costboost_threshold_curve`, prob, rewards, sides, weight, resources)
 }
 
-logistic_line <- function(logit, target) {
-    .Call(`_costboost_logistic_line`, logit, target)
+logistic_line <- function(logit, target, weight, resources) {
+    .Call(`_costboost_logistic_line`, logit, target, weight, resources)
+}
+
+row_hashes <- function(features, resources) {
+    .Call(`_costboost_row_hashes`, features, resources)
 }
 
 model_check <- function(model) {

@@ -16,8 +16,8 @@
 #'
 #' @param x One of the objects above; for `augment()`, a booster or a fit.
 #' @param newdata Data frame or matrix.
-#' @param ... For `augment()` of a fit, `capacity`, `payoff`, `base_rate` or `data`, as in [predict.costboost()].
-#'   For that of a booster, it must be empty. Otherwise not used.
+#' @param ... For `augment()` of a fit, `capacity`, `budget`, `payoff`, `base_rate` or `data`, as in
+#'   [predict.costboost()]. Otherwise it must be empty.
 #' @return A tibble.
 #' @examplesIf rlang::is_installed(c("generics", "tibble"))
 #' coupon <- payoff_table(coupon = c(no = 3, yes = -10), nothing = c(no = 0, yes = 0))
@@ -30,13 +30,17 @@ NULL
 
 #' @rdname costboost-tidiers
 #' @exportS3Method generics::tidy
-tidy.costboost_booster <- function(x, ...) as_tidy(importance_of_all(x))
+tidy.costboost_booster <- function(x, ...) {
+  check_no_dots(...)
+  as_tidy(importance_of_all(x))
+}
 
 #' @exportS3Method generics::tidy
 tidy.costboost <- tidy.costboost_booster
 
 #' @exportS3Method generics::tidy
 tidy.costboost_cv <- function(x, ...) {
+  check_no_dots(...)
   log <- as.list(x$evaluation_log)
   # After `iter`, each score has its mean and then its deviation.
   means <- log[-1L][c(TRUE, FALSE)]
@@ -47,11 +51,15 @@ tidy.costboost_cv <- function(x, ...) {
 }
 
 #' @exportS3Method generics::tidy
-tidy.costboost_cv_threshold <- function(x, ...) as_tidy(x$curve)
+tidy.costboost_cv_threshold <- function(x, ...) {
+  check_no_dots(...)
+  as_tidy(x$curve)
+}
 
 #' @rdname costboost-tidiers
 #' @exportS3Method generics::glance
 glance.costboost_booster <- function(x, ...) {
+  check_no_dots(...)
   as_tidy(list(
     objective = x$model$objective, nrounds = x$niter, nfeatures = x$nfeatures,
     best_iteration = x$best_iteration %||% NA_integer_, best_score = unname(x$best_score %||% NA_real_)
@@ -60,6 +68,7 @@ glance.costboost_booster <- function(x, ...) {
 
 #' @exportS3Method generics::glance
 glance.costboost <- function(x, ...) {
+  check_no_new_rows(...)
   threshold <- x$rule[[paste0(x$rule$type, "_threshold")]]
   as_tidy(c(
     lapply(x$estimate[c("gain", "lower", "upper", "profit", "baseline", "baseline_action", "lift")], unname),
@@ -71,10 +80,16 @@ glance.costboost <- function(x, ...) {
 }
 
 #' @exportS3Method generics::glance
-glance.costboost_cv <- function(x, ...) as_tidy(as.list(x$evaluation_log))[x$best_iteration %||% x$niter, ]
+glance.costboost_cv <- function(x, ...) {
+  check_no_dots(...)
+  as_tidy(as.list(x$evaluation_log))[x$best_iteration %||% x$niter, ]
+}
 
 #' @exportS3Method generics::glance
-glance.costboost_cv_threshold <- function(x, ...) as_tidy(x$curve)[match(x$best_threshold, x$curve$threshold), ]
+glance.costboost_cv_threshold <- function(x, ...) {
+  check_no_dots(...)
+  as_tidy(x$curve)[match(x$best_threshold, x$curve$threshold), ]
+}
 
 #' @rdname costboost-tidiers
 #' @exportS3Method generics::augment
@@ -97,10 +112,12 @@ augment.costboost_booster <- function(x, newdata, ...) {
 #' @exportS3Method generics::augment
 augment.costboost <- function(x, newdata, ...) {
   check_table(newdata)
-  predicted <- function(type) predict.costboost(x, newdata, type, ...)
-  action <- predicted("action")
-  prob <- by_level(predicted("prob"), list(label_levels = x$outcomes), x$outcomes)
-  value <- earned(predicted("value"), as.integer(action))
+  action <- predict.costboost(x, newdata, "action", ...)
+  terms <- list(...)
+  predicted <- function(type, arguments) rlang::exec(predict.costboost, x, newdata, type, !!!terms[names(terms) %in% arguments])
+  prob <- by_level(bare_prob(predicted("prob", "base_rate")), list(label_levels = x$outcomes), x$outcomes)
+  values <- suppressWarnings(predicted("value", c("payoff", "base_rate", "data")), classes = "costboost_missing_payoff")
+  value <- earned(values, as.integer(action))
   with_columns(newdata, c(list(.action = action, .value = value), prediction_columns(prob, "prob")))
 }
 

@@ -34,9 +34,9 @@ fit_boost_tree <- function(formula, data, weights = NULL, trees = 100, tree_dept
                            stop_iter = NULL, validation = if (is.null(stop_iter)) 0 else 0.2,
                            event_level = "first", ...) {
   # Left to parsnip, the formula would drop every row that has a missing value.
-  recipe <- formula_recipe(formula, data, NULL)
+  recipe <- read_formula(formula, data)$recipe
   dmatrix <- framework_dmatrix(
-    recipe_features(recipe, data, "data"), eval(formula[[2L]], data, environment(formula)), weights,
+    recipe_features(recipe, data, "data"), formula_outcome(formula, data), weights,
     check_choice(event_level, "event_level", c("first", "second"))
   )
   validation <- check_number(validation, "validation", 0, 0.99, above = !is.null(stop_iter))

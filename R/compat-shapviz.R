@@ -59,6 +59,5 @@ shapviz.costboost_booster <- function(object, X_pred, X = NULL, which_class = NU
 #' @exportS3Method shapviz::shapviz
 shapviz.costboost <- function(object, X_pred, X = NULL, which_class = NULL, collapse = NULL, interactions = FALSE,
                               ...) {
-  if (!is.null(object$recipe)) X_pred <- recipe_features(object$recipe, X_pred, "X_pred")
-  shapviz.costboost_booster(object$booster, X_pred, X, which_class, collapse, interactions, ...)
+  shapviz.costboost_booster(object$booster, fit_features(object, X_pred, "X_pred"), X, which_class, collapse, interactions, ...)
 }

@@ -27,25 +27,39 @@ profit_metric_set <- function(payoff, ..., threshold = NULL, columns = NULL) {
   if (has_vectors(payoff$cells)) {
     fail(c("Payoffs that are vectors cannot follow rows into resamples.", i = "Use formulas, such as `~ -amount`."))
   }
-  if (!is.null(threshold)) threshold <- check_number(threshold, "threshold", 0, 1)
+  if (!is.null(threshold)) check_number(threshold, "threshold", 0, 1)
   used <- as.character(unlist(lapply(payoff$cells[has_formula(payoff$cells)], free_variables)))
   columns <- unique(columns %||% used)
   if (!all(columns %in% used)) {
     fail("{.arg columns} has names that the payoff does not use: {some_of(setdiff(columns, used))}.")
   }
   # A set names each metric by the code that it was given as, and tune looks for the results under that name.
-  profit <- yardstick_profit(frozen_payoff(payoff, stats::setNames(nm = columns)), threshold)
+  profit <- yardstick_profit(with_own_constants(payoff, columns), columns, threshold)
   yardstick::metric_set(profit, ...)
 }
 
-#' @param payoff A payoff from `frozen_payoff()`.
+#' A payoff whose formulas carry what they read besides some columns, and so mean the same on tune's workers
 #' @inheritParams profit_metric_set
 #' @noRd
-yardstick_profit <- function(payoff, threshold) {
+with_own_constants <- function(payoff, columns) {
+  for (i in which(has_formula(payoff$cells))) {
+    formula <- payoff$cells[[i]]
+    kept <- new.env(parent = baseenv())
+    reader <- rlang::new_function(NULL, formula[[2L]], environment(formula))
+    keep_globals(reader, kept, list(subject = cell_names(payoff)[i]), columns)
+    environment(payoff$cells[[i]]) <- kept
+  }
+  payoff
+}
+
+#' @inheritParams profit_metric_set
+#' @noRd
+yardstick_profit <- function(payoff, columns, threshold) {
+  force(payoff)
   force(threshold)
   metric <- function(data, truth, ..., estimator = NULL, na_rm = TRUE, event_level = "first", case_weights = NULL) {
     table <- dplyr::ungroup(data)
-    check_columns(table, payoff$columns, "data")
+    check_columns(table, columns, "data")
     label <- dplyr::pull(table, {{ truth }})
     if (!is.factor(label)) fail("{.arg truth} must be a factor, not {describe(label)}.")
     prob <- name_by_level(dplyr::select(table, ...), levels(label), event_level)
@@ -57,10 +71,9 @@ yardstick_profit <- function(payoff, threshold) {
         return(NA_real_)
       }
       rows <- rows[complete[rows]]
-      side <- if (length(payoff$columns) > 0L) table[rows, payoff$columns, drop = FALSE]
-      scored <- scored_rows(prob[rows, , drop = FALSE], label[rows], payoff, side)
-      scored$realised <- scored$realised * weights[rows]
-      total_profit(scored, threshold, NULL) / sum(weights[rows])
+      side <- if (length(columns) > 0L) table[rows, columns, drop = FALSE]
+      scored <- scored_rows(prob[rows, , drop = FALSE], label[rows], payoff, side, weights[rows])
+      total_profit(scored, threshold) / sum(weights[rows])
     }, 0)
     tibble::tibble(
       dplyr::group_keys(data),
@@ -68,7 +81,7 @@ yardstick_profit <- function(payoff, threshold) {
     )
   }
   # tune joins the columns in `by` to the predictions.
-  structure(yardstick::new_prob_metric(metric, "maximize"), by = if (length(payoff$columns) > 0L) payoff$columns)
+  structure(yardstick::new_prob_metric(metric, "maximize"), by = if (length(columns) > 0L) columns)
 }
 
 #' Columns of probabilities as a matrix with a named column for each level

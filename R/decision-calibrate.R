@@ -5,9 +5,11 @@
 #' applies it to others. With more than two outcomes, each is corrected against the rest and the rows
 #' are rescaled to add up to one. [costboost()] does all this by itself.
 #'
-#' @param prob Numeric vector of the probabilities of the label's second level, or a matrix with a
-#'   column for each level, matched by name if it has names.
-#' @inheritParams profit
+#' @param prob Numeric vector of one outcome's probabilities, as in [decide()]; or a matrix with a column for each
+#'   level, matched by name if it has names.
+#' @param label Factor, or a character, logical or numeric vector: the outcome of each row.
+#' @param weights Numeric vector: how many cases each row stands for; or `NULL`.
+#' @param positive String or `NULL`: the outcome that a plain vector `prob` is of; see [payoff()].
 #' @param method String. `"logistic"` fits a straight line to the log-odds. `"isotonic"` fits any
 #'   rising shape, and needs more rows. `"auto"` takes one only if it clearly lowers the log loss of
 #'   rows that it was not fitted on, and else `"none"`.
@@ -25,67 +27,84 @@
 #' calibration
 #' predict(calibration, c(0.01, 0.5, 0.99))
 #' @export
-calibrate <- function(prob, label, method = c("auto", "logistic", "isotonic", "none")) {
-  rows <- labelled_prob(prob, label)
-  calibration <- fit_calibration(rows$prob, rows$outcome, check_choice(method[1L], "method", calibration_methods))
-  if (!is.matrix(rows$prob)) calibration$other_outcome <- rows$names[1L]
-  calibration
+calibrate <- function(prob, label, method = c("auto", "logistic", "isotonic", "none"), weights = NULL,
+                      positive = NULL) {
+  rows <- labelled_prob(prob, label, weights, positive)
+  method <- check_choice(method[1L], "method", calibration_methods)
+  fit_calibration(rows$prob, rows$outcome, rows$names, method, rows$weight)
 }
 
 calibration_methods <- c("auto", "logistic", "isotonic", "none")
 
-#' Probabilities, and each row's `outcome` as one of their columns, or as 1 or 2 for a vector
+#' Plain probabilities, their outcomes' `names`, and each row's `outcome` among those and its `weight`
 #' @inheritParams calibrate
 #' @noRd
-labelled_prob <- function(prob, label) {
+labelled_prob <- function(prob, label, weights, positive) {
   prob <- as_prob(prob)
-  outcomes <- as_outcomes(label, NROW(prob))
-  names <- colnames(prob) %||% levels(outcomes)
-  outcome <- match(outcome_key(levels(outcomes)), outcome_key(names))[outcomes]
+  classes <- as_classes(label, NROW(prob))
+  levels <- if (is.matrix(prob)) levels(classes) else levels(droplevels(classes))
+  names <- colnames(prob) %||% prob_outcomes(prob) %||% levels
+  outcome <- match(outcome_key(levels(classes)), outcome_key(names))[classes]
   if (anyNA(outcome) || length(names) != max(2L, NCOL(prob)) || length(unique(outcome)) < 2L) {
     fail(c(
-      "{.arg prob} must be a vector for a label with two values, or have a column for each value.",
-      x = "The label has the values {some_of(levels(droplevels(outcomes)))}."
+      "{.arg prob} must be a vector for a label with its two values, or have a column for each value.",
+      x = "The label has the values {some_of(levels(droplevels(classes)))}."
     ))
   }
-  if (identical(attr(prob, "outcome"), names[1L])) {
-    return(list(prob = as.vector(prob), outcome = 3L - outcome, names = rev(names)))
+  stated <- if (is.matrix(prob)) NA else match_name(attr(prob, "outcome") %||% NA, names)
+  if (!is.null(positive) && (is.matrix(prob) || isTRUE(stated != positive_index(names, positive)))) {
+    fail("{.arg positive} is for a plain vector, but {.arg prob} says itself what it is the probability of.")
   }
-  list(prob = prob, outcome = outcome, names = names)
+  if (!is.matrix(prob)) {
+    if (is.na(stated)) stated <- positive_index(names, positive)
+    if (is.na(stated)) fail_no_positive("A plain vector `prob`", names)
+    prob <- as.vector(prob)
+    outcome <- 1L + (outcome == stated)
+    names <- names[c(3L - stated, stated)]
+  }
+  list(prob = prob, outcome = outcome, names = names, weight = row_weights(weights, NULL, length(outcome)))
 }
 
 #' @param prob Vector or matrix of probabilities.
 #' @param outcome Integer vector, counted from 1.
+#' @param names Character vector of the outcomes; a vector is the second one's.
 #' @param method String.
+#' @param weight Numeric vector, or 1.
 #' @param cluster Integer vector: rows that share a value are not independent.
 #' @noRd
-fit_calibration <- function(prob, outcome, method, cluster = seq_along(outcome)) {
-  if (method == "auto") method <- helpful_calibration(prob, outcome, cluster)
+fit_calibration <- function(prob, outcome, names, method, weight = 1, cluster = seq_along(outcome)) {
+  weight <- rep_len(weight / mean(weight), length(outcome))
+  if (method == "auto") method <- helpful_calibration(prob, outcome, weight, cluster)
   curves <- if (method == "none") {
     list()
   } else if (is.matrix(prob)) {
-    lapply(seq_len(ncol(prob)), function(k) fit_curve(prob[, k], outcome == k, method))
+    lapply(seq_len(ncol(prob)), function(k) fit_curve(prob[, k], outcome == k, method, weight))
   } else {
-    list(fit_curve(prob, outcome == 2L, method))
+    list(fit_curve(prob, outcome == 2L, method, weight))
   }
   structure(
-    list(method = method, curves = curves, columns = NCOL(prob), outcomes = colnames(prob)),
+    list(method = method, curves = curves, columns = NCOL(prob), outcomes = names),
     class = "costboost_calibration"
   )
 }
 
 #' @param prob Numeric vector.
 #' @param hit Logical vector: did the outcome happen?
-#' @param method String.
+#' @inheritParams fit_calibration
 #' @noRd
-fit_curve <- function(prob, hit, method) {
+fit_curve <- function(prob, hit, method, weight) {
   # Platt's targets: finitely many rows never justify a probability of 0 or 1.
-  target <- c(1 / (sum(!hit) + 2), (sum(hit) + 1) / (sum(hit) + 2))[1L + hit]
+  target <- c(1 / (sum(weight[!hit]) + 2), 1 - 1 / (sum(weight[hit]) + 2))[1L + hit]
   if (method == "logistic") {
-    return(list(line = with_engine(logistic_line(safe_logit(prob), target))))
+    return(list(line = with_engine(logistic_line(safe_logit(prob), target, weight, engine_resources()))))
   }
-  blocks <- with_engine(monotone_blocks(prob, target, engine_resources()))
-  list(x = blocks$score, y = blocks$total / blocks$rows)
+  blocks <- with_engine(monotone_blocks(prob, target, weight, engine_resources()))
+  y <- blocks$total / blocks$weight
+  # A faint rise beyond the outer blocks keeps their rows ranked, for a limit to go by.
+  ends <- c(y[1L] * (1 - 1e-4), y[length(y)] + (1 - y[length(y)]) * 1e-4)
+  x <- c(0, blocks$score, 1)
+  kept <- c(x[2L] > 0, rep(TRUE, length(y)), x[length(y) + 1L] < 1)
+  list(x = x[kept], y = c(ends[1L], y, ends[2L])[kept])
 }
 
 #' @param curve List from `fit_curve()`.
@@ -123,10 +142,10 @@ apply_calibration <- function(calibration, prob) {
 #' The simplest method that no other clearly beats on rows that it was not fitted on
 #' @inheritParams fit_calibration
 #' @noRd
-helpful_calibration <- function(prob, outcome, cluster) {
+helpful_calibration <- function(prob, outcome, weight, cluster) {
   log_score <- function(method) {
     cross_fit(cluster, function(fitting, scoring) {
-      calibration <- fit_calibration(take_rows(prob, fitting), outcome[fitting], method)
+      calibration <- fit_calibration(take_rows(prob, fitting), outcome[fitting], NULL, method, weight[fitting])
       calibrated <- apply_calibration(calibration, take_rows(prob, scoring))
       log(pmax(1e-7, earned(if (is.matrix(prob)) calibrated else cbind(1 - calibrated, calibrated), outcome[scoring])))
     })
@@ -134,7 +153,7 @@ helpful_calibration <- function(prob, outcome, cluster) {
   best <- list(method = "none", score = log_score("none"))
   for (method in c("logistic", "isotonic")) {
     score <- log_score(method)
-    if (clearly_positive(score - best$score, cluster)) best <- list(method = method, score = score)
+    if (clearly_positive(score - best$score, cluster, weight)) best <- list(method = method, score = score)
   }
   best$method
 }
@@ -144,8 +163,15 @@ helpful_calibration <- function(prob, outcome, cluster) {
 predict.costboost_calibration <- function(object, prob, ...) {
   check_no_dots(...)
   prob <- as_prob(prob)
-  if (!is.null(object$other_outcome) && identical(attr(prob, "outcome"), object$other_outcome)) {
-    return(1 - apply_calibration(object, 1 - as.vector(prob)))
+  if (!is.matrix(prob) && object$columns == 1L) {
+    stated <- match_name(attr(prob, "outcome") %||% NA, object$outcomes)
+    names <- prob_outcomes(prob)
+    if (!is.null(names) && is.na(stated)) {
+      fail("{.arg prob} is of {.val {names[2L]}}, but the calibration's outcomes are {some_of(object$outcomes)}.")
+    }
+    prob <- as.vector(prob)
+    prob <- if (stated %in% 1L) 1 - apply_calibration(object, 1 - prob) else apply_calibration(object, prob)
+    return(if (is.null(names)) prob else new_prob(prob, names))
   }
   by_name <- !is.null(object$outcomes) && !is.null(colnames(prob))
   if (NCOL(prob) != object$columns || (by_name && !setequal(colnames(prob), object$outcomes))) {

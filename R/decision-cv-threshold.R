@@ -8,8 +8,8 @@
 #' A fold's lift is its profit over that of its best constant action. If that is not positive in some
 #' fold, the lift is `NA`, and early stopping and the choice of threshold go by profit.
 #'
-#' The best point of the curve flatters, since the same folds choose it and score it. [costboost()]
-#' gives a figure that does not.
+#' The best point of the curve is optimistic, since the same folds choose it and score it. [costboost()]
+#' gives a figure that is not. A DMatrix's weights count in the profit.
 #'
 #' @inheritParams xgb.cv
 #' @param params Named list of parameters; see [xgb.params()]. The objective is `"binary:logistic"`.
@@ -56,9 +56,9 @@ cv_threshold <- function(params = list(), data, payoff, nrounds = 250, nfold = 5
 
   run <- start_folds(task, data, plans, schedule, with_trees = FALSE)
   cells <- run$task$metrics[[1L]]$cells[[1L]]
-  realised <- realise(data$label + 1L, cells)
-  baselines <- vapply(folds, function(rows) best_constant(realised[rows, , drop = FALSE]), 0)
-  by_lift <- all(baselines > 0)
+  rewards <- realise(data$label + 1L, cells)
+  baselines <- vapply(folds, function(rows) best_constant(rewards[rows, , drop = FALSE]), 0)
+  by_lift <- !anyNA(vapply(baselines, lift_over, 0, profit = 1, size = sum(abs(rewards))))
   lifts_of <- function(profits) summarise_folds(profits / rep(if (by_lift) baselines else 1, each = length(grid)))
   watch <- new_watch(function(profits) lifts_of(profits)$mean, rep(schedule$nrounds, length(grid)))
   history <- run_rounds(run, schedule, watch)
@@ -74,7 +74,7 @@ cv_threshold <- function(params = list(), data, payoff, nrounds = 250, nfold = 5
   )
   top <- which.max(lift$mean)
   in_order <- cells[rownames(payoff$cells), ]
-  about <- curve_facts(payoff, in_order, best_constant(realised[unlist(folds), , drop = FALSE]))
+  about <- curve_facts(payoff, in_order, best_constant(rewards[unlist(folds), , drop = FALSE]))
   if (payoff$positional) about$outcome <- data$label_levels[2L] %||% "1"
   # On the scale of the predictions, which `scale_pos_weight` has shifted.
   if (isTRUE(about$bayes <= 1)) about$bayes <- rescale_odds(about$bayes, c(1, task$params$scale_pos_weight))
@@ -100,6 +100,6 @@ print.costboost_cv_threshold <- function(x, ...) {
   if (x$criterion == "profit") {
     cat("Chosen by profit: lift is undefined, as no constant action earns money in every fold.\n")
   }
-  cat("The best point flatters, since the same folds chose it and scored it.\n")
+  cat("This score is optimistic: the same folds chose the threshold.\n")
   invisible(x)
 }

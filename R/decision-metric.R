@@ -2,11 +2,11 @@
 #'
 #' Makes a metric for the `feval` or `custom_metric` argument of [xgb.train()] and [xgb.cv()]. Under
 #' either it runs inside the engine, gets probabilities, and needs no `maximize`. Its value is the
-#' total [profit()] of the evaluation set; row weights play no part.
+#' total [profit()] of the evaluation set, in which a DMatrix's weights count.
 #'
 #' Payoffs that differ by row follow their rows into folds. A formula finds its columns in `data`, or
 #' else among the DMatrix's attributes and features. The Bayes rule first undoes any
-#' `scale_pos_weight`. A `threshold` applies to what [predict()] returns.
+#' `scale_pos_weight`. A `threshold` applies to what [predict()] returns, unless it is named for an outcome.
 #'
 #' @inheritParams decide
 #' @param threshold Number, or `NULL` to decide by the Bayes rule.
@@ -26,13 +26,17 @@
 #' @export
 profit_metric <- function(payoff, threshold = NULL, data = NULL) {
   check_payoff(payoff)
-  if (!is.null(threshold)) threshold <- check_number(threshold, "threshold", 0, 1)
+  if (!is.null(threshold)) check_number(threshold, "threshold", 0, 1)
   metric <- function(preds, dtrain) {
     prob <- as_prob(preds)
     cells <- dmatrix_cells(payoff, check_dmatrix(dtrain, "dtrain"), NCOL(prob), data, "data")
     label <- per_row(dtrain$label, NROW(prob), "label")
-    rows <- list(prob = prob, payoff = payoff, cells = cells, realised = realise(label + 1L, cells))
-    list(metric = "profit", value = total_profit(rows, threshold, NULL))
+    action <- if (is.null(threshold)) {
+      choose_actions(bare_prob(prob), cells)
+    } else {
+      threshold_actions(payoff, cells)[1L + (prob >= dmatrix_thresholds(threshold, payoff, dtrain))]
+    }
+    list(metric = "profit", value = sum(earned(realise(label + 1L, cells), action)))
   }
   structure(metric, spec = profit_spec(payoff, threshold, data, "data"), class = c("costboost_metric", "function"))
 }
@@ -87,13 +91,22 @@ bind_profit <- function(metric, datasets, sets, params) {
     metric$cells[[scored[[name]]]] <- cells
   }
   metric$largest <- max(0, abs(unlist(metric$cells, use.names = FALSE)))
-  metric$thresholds <- as.double(metric$thresholds)
+  metric$thresholds <- as.double(dmatrix_thresholds(metric$thresholds, metric$payoff, datasets[[1L]]))
   # Formulas would take their environments along to workers.
   metric[c("payoff", "data", "bind")] <- NULL
   metric
 }
 
-#' A payoff's numbers for the rows of a DMatrix, with the outcomes in the order of its labels
+#' Thresholds on the probability of a DMatrix's second class
+#' @inheritParams profit_spec
+#' @param dmatrix A DMatrix.
+#' @noRd
+dmatrix_thresholds <- function(thresholds, payoff, dmatrix) {
+  levels <- (dmatrix$label_levels %||% c("0", "1"))[1:2]
+  if (!is.null(thresholds)) align_threshold(thresholds, payoff, levels, match_outcomes(payoff, levels)[2L])
+}
+
+#' A payoff's numbers for the rows of a DMatrix, times their weights, with the outcomes in the order of its labels
 #' @param payoff A payoff.
 #' @param dmatrix A DMatrix.
 #' @param outputs Whole number: the model's outputs.
@@ -104,10 +117,12 @@ dmatrix_cells <- function(payoff, dmatrix, outputs, data, arg) {
   classes <- max(2L, outputs)
   check_label_kind(dmatrix, "class", classes, "Profit", "data")
   levels <- (dmatrix$label_levels %||% as.character(seq_len(classes) - 1L))[seq_len(classes)]
-  outcomes <- match_outcomes(payoff, factor(levels, levels))
-  if (anyNA(outcomes)) fail("The model has {classes} classes, but the label has {sum(!is.na(levels))} levels.")
-  data <- data %||% dmatrix_columns(dmatrix, payoff_variables(payoff))
-  payoff_cells(payoff, nrow(dmatrix), data, arg)[, outcomes]
+  outcomes <- if (!anyNA(levels)) match_outcomes(payoff, levels)
+  if (is.null(outcomes)) fail("The model has {classes} classes, but the label has {sum(!is.na(levels))} levels.")
+  data <- data %||% dmatrix_columns(dmatrix, cell_variables(payoff$cells))
+  cells <- payoff_cells(payoff, nrow(dmatrix), data, arg)[, outcomes]
+  if (!is.null(dmatrix$weight)) cells[] <- lapply(cells, `*`, dmatrix$weight)
+  cells
 }
 
 #' Those of some columns that a DMatrix has as attributes or features

@@ -1,6 +1,6 @@
 # A payoff is a list:
-#   cells       list matrix of actions by outcomes; of two outcomes, the second is the positive one
-#   positional  TRUE for payoff(), whose outcomes are a label's first and second value
+#   cells       list matrix of actions by outcomes; of two outcomes, the second is the positive one if either is
+#   positional  TRUE for payoff(), whose outcomes are a label's negative and positive value
 #   positive    the name of the positive outcome where the user gave it, else NULL
 
 #' State what each action earns
@@ -12,12 +12,17 @@
 #' @section Cells:
 #' A cell is a number, a numeric vector with one value for each row, or a one-sided formula on the
 #' data, such as `~ -amount`. A formula also works on new rows, so models need that form. It must use
-#' only what is known when the decision is made.
+#' only what is known when the decision is made. A factor counts by its text, so `~ rate[tier]` looks up by name.
+#'
+#' A fit keeps the constants and functions that a formula uses, and the training value of a summary such as
+#' `mean(amount)`. It refuses a formula that it cannot repeat for one row alone, such as `~ rank(amount)` or
+#' `~ -train$amount`.
 #'
 #' @section The positive outcome:
-#' With two outcomes, a vector of probabilities is that of the positive one. In `payoff()` it is the
-#' label's second level, `TRUE` or 1. In a table it is `yes`, `TRUE`, `1` or `positive` where the
-#' outcomes are such a pair, and otherwise the one written second. Naming it overrides all of these.
+#' Outcomes are matched to a label's values by name, so their order never matters. Some things need one of two
+#' outcomes to be the positive one: `payoff()` itself, a plain vector of probabilities, a bare `base_rate`. It is
+#' the one that you name, or else `yes`, `TRUE`, `1` or `positive` where the outcomes are such a pair. With any other
+#' pair, such as `good` and `bad`, those things stop until you name it.
 #'
 #' @param tp,fp Cells: what predicting 1 earns when the outcome is positive, and when it is negative.
 #' @param fn,tn Cells: what predicting 0 earns when the outcome is positive, and when it is negative.
@@ -25,8 +30,10 @@
 #' @param ... One named argument for each action: a named numeric vector, or a named list of cells,
 #'   with a value for each outcome. Outcomes are matched to the label's values by name.
 #' @param matrix Numeric matrix with a row for each action and a column for each outcome, all named.
-#'   Dimension names such as `truth` on the rows or `predicted` on the columns turn it round.
-#' @param type String: does `matrix` hold profits or costs?
+#'   It may be the other way round if its dimensions are named so: `truth`, `actual`, `outcome`, `observed`,
+#'   `reference` or `label` for the rows, or `action`, `decision`, `predicted` or `prediction` for the columns.
+#' @param type String: does `matrix` hold profits or costs? A matrix without a negative number needs it, unless its
+#'   actions are named after the outcomes and the right ones earn most.
 #' @return An object of class `costboost_payoff`. The actions of `payoff()` are `"0"` and `"1"`.
 #' @seealso [decide()], [profit()], [costboost()]
 #' @examples
@@ -43,14 +50,7 @@
 #' @export
 payoff <- function(tp = 0, fp = 0, fn = 0, tn = 0, positive = NULL) {
   cells <- base::matrix(list(tn, fp, fn, tp), 2L, dimnames = list(c("0", "1"), c("0", "1")))
-  result <- new_payoff(cells, TRUE, positive)
-  if (is_constant(result$cells) && fp > tn && fn > tp) {
-    cli::cli_warn(c(
-      "With these payoffs, both wrong predictions earn more than the right ones.",
-      i = "Payoffs are profits, so costs are negative."
-    ))
-  }
-  result
+  new_payoff(cells, TRUE, positive)
 }
 
 #' @rdname payoff
@@ -80,18 +80,38 @@ payoff_table <- function(..., .positive = NULL) {
 #' @rdname payoff
 #' @export
 as_payoff <- function(matrix, type = c("profit", "cost"), positive = NULL) {
+  stated <- !missing(type)
   type <- check_choice(type[1L], "type", c("profit", "cost"))
   if (is.data.frame(matrix)) matrix <- as.matrix(matrix)
   if (!is.matrix(matrix) || !is.numeric(matrix) || is.null(rownames(matrix)) || is.null(colnames(matrix))) {
     fail("{.arg matrix} must be a numeric matrix with actions as row names and outcomes as column names.")
   }
-  axes <- tolower(names(dimnames(matrix)) %||% c("", ""))
-  if (grepl("^(tru|actual|outcome|obs|ref|label)", axes[1L]) || grepl("^(pred|action|response|decision)", axes[2L])) {
-    matrix <- t(matrix)
+  if (actions_in_columns(matrix)) matrix <- t(matrix)
+  if (!stated && all(matrix >= 0) && !any(right_over_wrong(array(as.list(matrix), dim(matrix), dimnames(matrix))) > 0)) {
+    fail("{.arg matrix} has no negative number, so it may hold profits or costs. Say which with {.arg type}.")
   }
   profits <- if (type == "cost") 0 - matrix else matrix
   actions <- lapply(seq_len(nrow(profits)), function(i) stats::setNames(as.vector(profits[i, ]), colnames(profits)))
   payoff_table(!!!stats::setNames(actions, rownames(profits)), .positive = positive)
+}
+
+#' Whether the names of a matrix's dimensions say that its rows are the outcomes
+#' @inheritParams payoff
+#' @noRd
+actions_in_columns <- function(matrix) {
+  axes <- tolower(names(dimnames(matrix)) %||% c("", ""))
+  outcomes <- axes %in% c("truth", "true", "actual", "outcome", "observed", "obs", "reference", "label")
+  actions <- axes %in% c("action", "decision", "predicted", "prediction", "pred")
+  turned <- outcomes[1L] || actions[2L]
+  upright <- actions[1L] || outcomes[2L]
+  # Where actions and outcomes share their names, no label could show that the matrix is the wrong way round.
+  if ((turned && upright) || (!turned && !upright && any(nzchar(axes)) && all(colnames(matrix) %in% rownames(matrix)))) {
+    fail(c(
+      "It is unclear which dimension of {.arg matrix} holds the actions: they are named {some_of(axes)}.",
+      i = "Name them \"action\" and \"outcome\"."
+    ))
+  }
+  turned
 }
 
 #' @param cells List matrix of actions by outcomes.
@@ -103,9 +123,8 @@ new_payoff <- function(cells, positional, positive) {
   result$cells[] <- Map(function(cell, subject) {
     if (rlang::is_formula(cell, lhs = FALSE)) cell else as_cell(cell, subject)
   }, cells, cell_names(result))
-  if (!positional && ncol(cells) == 2L && obvious_positive(colnames(cells)) %in% 1L) {
-    result$cells <- result$cells[, 2:1]
-  }
+  if (!any(has_formula(cells))) check_not_inverted(result, result$cells)
+  if (ncol(cells) == 2L && positive_index(colnames(cells)) %in% 1L) result$cells <- result$cells[, 2:1]
   with_positive(result, positive)
 }
 
@@ -120,21 +139,14 @@ with_positive <- function(payoff, positive) {
   if (!is.atomic(positive) || length(positive) != 1L || is.na(positive) || ncol(payoff$cells) != 2L) {
     fail("{.arg positive} must name one of exactly two outcomes, not be {describe(positive)}.")
   }
-  payoff$positive <- as.character(positive)
+  positive <- as.character(positive)
   if (!payoff$positional) {
-    outcomes <- colnames(payoff$cells)
-    payoff$cells <- payoff$cells[, order(outcomes == check_choice(payoff$positive, "positive", outcomes))]
+    payoff$cells <- payoff$cells[, order(1:2 == positive_index(colnames(payoff$cells), positive))]
+  } else if (outcome_key(payoff$positive %||% positive) != outcome_key(positive)) {
+    fail("{.arg positive} is {.val {positive}}, but the payoff's positive outcome is {.val {payoff$positive}}.")
   }
+  payoff$positive <- positive
   payoff
-}
-
-#' Which of two names plainly means "yes": 1, 2 or `NA`
-#' @param names Character vector of length two.
-#' @noRd
-obvious_positive <- function(names) {
-  side <- c(no = 0, n = 0, false = 0, `0` = 0, negative = 0, yes = 1, y = 1, true = 1, `1` = 1, positive = 1)
-  sides <- side[tolower(names)]
-  if (isTRUE(sum(sides) == 1)) which.max(sides)[[1L]] else NA_integer_
 }
 
 #' @param x Value that must be a payoff.

@@ -1,14 +1,20 @@
 #' What decisions earned
 #'
 #' `profit()` is the total that the decisions earn on rows whose outcome is known. `profit_lift()`
-#' divides it by the profit of the best constant action: the one action that would have earned most on
-#' these rows. Use probabilities that were predicted for held-out rows.
+#' divides it by the profit of the best rule that needs no model: the one action that would have earned most on
+#' these rows or, under limits, the best mix of actions given at random. Use probabilities that were predicted for
+#' held-out rows.
 #'
 #' @inheritParams decide
+#' @param prob Probabilities, as in [decide()]; or the actions that were taken, as a factor or character vector.
+#'   Numbers that are all 0 or 1 could be either, so they are refused where that matters.
 #' @param label Factor, or a character, logical or numeric vector: the outcome of each row.
-#' @param threshold Number, or one for each row: the action that suits the positive outcome is taken
-#'   where `prob >= threshold`. `NULL` decides by [decide()].
-#' @return A number. The lift is `NA`, with a warning, when the best constant action earns nothing or
+#' @param threshold Number, or one for each row: the action that suits the outcome of `prob` is taken
+#'   where `prob >= threshold`. A number from [bayes_threshold()] applies to the outcome that it is named for.
+#'   `NULL` decides by [decide()].
+#' @param weights A column's name, a one-sided formula or a numeric vector: how many cases each row stands for; or
+#'   `NULL`. Limits count cases too.
+#' @return A number. The lift is `NA`, with a warning, when the rule without a model earns nothing or
 #'   loses money, because the ratio would then rank better decisions lower.
 #' @seealso [profit_curve()] for all thresholds at once.
 #' @examples
@@ -21,142 +27,113 @@
 #' profit_lift(prob, retail$returned[-train], coupon)
 #' profit_lift(prob, retail$returned[-train], coupon, threshold = 0.5)
 #' @export
-profit <- function(prob, label, payoff, threshold = NULL, data = NULL, capacity = NULL) {
-  total_profit(scored_rows(prob, label, payoff, data), threshold, capacity)
+profit <- function(prob, label, payoff, threshold = NULL, data = NULL, capacity = NULL, weights = NULL,
+                   max_share = NULL, budget = NULL) {
+  limits <- new_limits(rownames(check_payoff(payoff)$cells), max_share, budget, capacity)
+  total_profit(scored_rows(prob, label, payoff, data, weights, limits), threshold)
 }
 
 #' @rdname profit
 #' @export
-profit_lift <- function(prob, label, payoff, threshold = NULL, data = NULL, capacity = NULL) {
-  rows <- scored_rows(prob, label, payoff, data)
-  total <- total_profit(rows, threshold, capacity)
-  baseline <- best_constant(rows$realised)
-  if (baseline <= 0) {
+profit_lift <- function(prob, label, payoff, threshold = NULL, data = NULL, capacity = NULL, weights = NULL,
+                        max_share = NULL, budget = NULL) {
+  limits <- new_limits(rownames(check_payoff(payoff)$cells), max_share, budget, capacity)
+  rows <- scored_rows(prob, label, payoff, data, weights, limits)
+  total <- total_profit(rows, threshold)
+  baseline <- best_baseline(rows$rewards, rows$weight, rows$limits)
+  lift <- lift_over(total, sum(baseline$reward * rows$weight), sum(abs(baseline$reward) * rows$weight))
+  if (is.na(lift)) {
     cli::cli_warn(c(
       "Lift is undefined, since no constant action has a positive profit.",
-      x = "The best one, {.val {names(baseline)}}, earns {money(baseline)}.",
+      x = "The best one, {.val {baseline$name}}, earns {money(sum(baseline$reward * rows$weight))}.",
       i = "Compare profits instead: these decisions earn {money(total)}."
     ), class = "costboost_no_lift")
   }
-  lift_over(total, baseline)
+  lift
 }
 
-#' Probabilities and labels, lined up with a payoff
+#' Probabilities or actions, and labels, lined up with a payoff
 #' @inheritParams profit
-#' @return List of `prob`, `payoff`, `cells`, and the matrix of what each row `realised` by action.
+#' @param limits List from `new_limits()`, or `NULL`.
+#' @return List of `prob` or `action`; the `payoff` and its `cells`; the label's `levels` and its `positive` one; the matrix of `rewards`;
+#'   each row's `weight`, or 1; and the `limits`.
 #' @noRd
-scored_rows <- function(prob, label, payoff, data) {
-  prob <- as_prob(prob)
-  outcomes <- as_outcomes(label, NROW(prob))
-  outcome <- match_outcomes(check_payoff(payoff), outcomes)[outcomes]
-  cells <- payoff_cells(payoff, NROW(prob), data)
-  list(prob = align_prob(prob, payoff, outcomes), payoff = payoff, cells = cells, realised = realise(outcome, cells))
+scored_rows <- function(prob, label, payoff, data, weights = NULL, limits = NULL) {
+  is_actions <- is.factor(prob) || (is.character(prob) || is.logical(prob)) && !is.matrix(prob)
+  if (!is_actions) prob <- as_prob(prob)
+  payoff <- orient_payoff(payoff, prob)
+  count <- NROW(prob)
+  classes <- as_classes(label, count)
+  outcome <- outcome_codes(payoff, classes)
+  cells <- payoff_cells(payoff, count, data)
+  list(
+    prob = if (!is_actions) align_prob(prob, payoff, levels(classes)),
+    action = if (is_actions) action_codes(prob, payoff, "prob"),
+    could_be_actions = is.null(attributes(prob)) && count > 0L && prob[1L] %in% 0:1 && all(prob %in% 0:1),
+    payoff = payoff, cells = cells, levels = levels(classes), positive = as.character(classes[match(2L, outcome)]),
+    rewards = realise(outcome, cells),
+    weight = row_weights(weights, data, count), limits = evaluate_limits(limits, count, data)
+  )
 }
 
-#' What each row would have earned under each action
+#' Rewards from observed outcomes: what each row would have earned under each action
 #' @param outcome Integer vector of columns of `cells`.
 #' @param cells List matrix from `payoff_cells()`.
 #' @noRd
-realise <- function(outcome, cells) {
-  realised <- with_engine(realised_profits(outcome, cells))
-  colnames(realised) <- rownames(cells)
-  realised
-}
+realise <- function(outcome, cells) `colnames<-`(with_engine(realised_profits(outcome, cells)), rownames(cells))
 
 #' What each row earns under its action
-#' @param realised Matrix from `realise()`.
+#' @param rewards Matrix from `realise()`.
 #' @param action Integer vector of its columns.
 #' @noRd
-earned <- function(realised, action) realised[seq_along(action) + (action - 1) * length(action)]
+earned <- function(rewards, action) rewards[seq_along(action) + (action - 1) * length(action)]
 
 #' @param rows List from `scored_rows()`.
 #' @inheritParams profit
 #' @noRd
-total_profit <- function(rows, threshold, capacity) {
-  if (is.null(threshold)) {
-    return(sum(earned(rows$realised, choose_actions(rows$prob, rows$cells, capacity))))
+total_profit <- function(rows, threshold) sum(earned(rows$rewards, scored_actions(rows, threshold)) * rows$weight)
+
+#' Each row's action, as a column of the rewards
+#' @inheritParams total_profit
+#' @noRd
+scored_actions <- function(rows, threshold = NULL) {
+  if (sum(!is.null(rows$action), !is.null(threshold), !is.null(rows$limits)) > 1L) {
+    fail("Give only one of actions, a {.arg threshold}, and limits such as {.arg capacity}.")
   }
-  if (!is.null(capacity)) fail("Give only one of {.arg threshold} and {.arg capacity}.")
-  sides <- threshold_actions(rows$payoff, rows$cells)
-  if (length(threshold) != 1L) per_row(threshold, length(rows$prob), "threshold")
-  sum(earned(rows$realised, sides[1L + (rows$prob >= check_thresholds(threshold, "threshold"))]))
+  if (!is.null(rows$action)) {
+    return(rows$action)
+  }
+  if (!is.null(threshold)) {
+    sides <- threshold_actions(rows$payoff, rows$cells)
+    if (length(threshold) != 1L) per_row(threshold, length(rows$prob), "threshold")
+    if (!has_positive(rows$payoff) && is.na(stated_outcome(NULL, rows$payoff, name = names(threshold)[1L]))) {
+      fail_no_positive("`threshold`", colnames(rows$cells))
+    }
+    return(sides[1L + (rows$prob >= align_threshold(threshold, rows$payoff, rows$levels))])
+  }
+  scores <- rows[c("prob", "cells", "limits")]
+  action <- free_actions(bayes_rule, scores)
+  if (isTRUE(rows$could_be_actions) && !identical(action, match(rows$prob, outcome_key(rownames(rows$cells))))) {
+    fail(c(
+      "{.arg prob} holds only 0 and 1, which could be actions or probabilities.",
+      i = "Pass actions by their names, {some_of(rownames(rows$cells))}, and probabilities as a matrix with named columns."
+    ))
+  }
+  if (is.null(rows$limits)) {
+    return(action)
+  }
+  batch_actions(values_of(scores) * rows$weight, weighted_limits(rows$limits, rows$weight), action)
 }
 
-#' @param x Value that must be thresholds: probabilities, or infinite for "never" and "always".
-#' @param arg String: the argument that it came in.
+#' Limits on rows that stand for several cases each, as budgets for these rows
+#' @param limits List from `evaluate_limits()`.
+#' @param weight Numeric vector, or 1.
 #' @noRd
-check_thresholds <- function(x, arg) {
-  if (!is.numeric(x) || length(x) == 0L) fail("{.arg {arg}} must be probabilities, not {describe(x)}.")
-  check_rows(is.na(x) | (is.finite(x) & (x < 0 | x > 1)), x, sprintf("`%s`", arg), "missing or out-of-range")
-  as.double(x)
-}
-
-#' The profit of the best constant action, under its name
-#' @param realised Matrix from `realise()`.
-#' @noRd
-best_constant <- function(realised) {
-  totals <- colSums(realised)
-  totals[which.max(totals)]
-}
-
-#' @param profit Numeric vector.
-#' @param baseline Number: the profit of the best constant action.
-#' @noRd
-lift_over <- function(profit, baseline) profit / if (baseline > 0) unname(baseline) else NA_real_
-
-#' Profit at every threshold
-#'
-#' Computed from one sort. The highest point of the curve flatters, since the same rows choose the
-#' threshold and score it; [costboost()] gives a figure that does not.
-#'
-#' @inheritParams profit
-#' @param payoff A payoff with two actions and two outcomes; see [payoff()].
-#' @return A data frame of class `costboost_curve`, with a row for each distinct probability and one
-#'   for `Inf`: the `threshold`; the total `profit` when the action that suits the positive outcome is
-#'   taken at `prob >= threshold`; its `gain` and `lift` over the best constant action (`NA` as in
-#'   [profit_lift()]); and the `share` of rows at or above the threshold.
-#' @seealso [autoplot.costboost_curve()]
-#' @examples
-#' coupon <- payoff_table(coupon = c(no = 3, yes = -10), nothing = c(no = 0, yes = 0))
-#' profit_curve(c(0.1, 0.1, 0.2, 0.6), c("no", "no", "no", "yes"), coupon)
-#' @export
-profit_curve <- function(prob, label, payoff, data = NULL) {
-  rows <- scored_rows(prob, label, payoff, data)
-  sides <- threshold_actions(payoff, rows$cells)
-  curve <- sweep_thresholds(rows$prob, rows$realised, sides)
-  baseline <- best_constant(rows$realised)
-  structure(
-    list2DF(list(
-      threshold = curve$threshold, profit = curve$profit, gain = curve$profit - unname(baseline),
-      lift = lift_over(curve$profit, baseline), share = curve$share
-    )),
-    about = curve_facts(payoff, rows$cells, baseline), class = c("costboost_curve", "data.frame")
-  )
-}
-
-#' The `profit` and `share` at or above each distinct `threshold`
-#' @param prob Numeric vector.
-#' @param realised Matrix from `realise()`.
-#' @param sides Integer vector from `threshold_actions()`.
-#' @noRd
-sweep_thresholds <- function(prob, realised, sides) {
-  with_engine(threshold_curve(prob, realised, sides, engine_resources()))
-}
-
-#' What a plot must know to label a curve over thresholds
-#' @param payoff A payoff.
-#' @param cells Its list matrix of numbers, with the positive outcome second.
-#' @param baseline Named number from `best_constant()`.
-#' @noRd
-curve_facts <- function(payoff, cells, baseline) {
-  sides <- threshold_actions(payoff, cells)
-  words <- payoff_words(payoff)
-  idle <- vapply(sides, function(action) all(unlist(cells[action, ], use.names = FALSE) == 0), NA)
-  list(
-    actions = words$actions[sides], outcome = words$outcomes[match(colnames(cells)[2L], colnames(payoff$cells))],
-    # The treatment is the action that earns or costs something.
-    treated = if (idle[2L] && !idle[1L]) 1L else 2L,
-    bayes = common_threshold(cells[sides, ]),
-    baseline = unname(baseline), baseline_action = words$actions[match(names(baseline), rownames(cells))]
-  )
+weighted_limits <- function(limits, weight) {
+  if (identical(weight, 1)) {
+    return(limits)
+  }
+  lapply(limits, function(limit) {
+    new_limit("budget", lapply(limit$cost, `*`, weight), total = limit$total %||% (limit$per_row * sum(weight)))
+  })
 }

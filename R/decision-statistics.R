@@ -10,10 +10,17 @@ cluster_mean <- function(values, cluster, weight = 1) {
   share <- share / sum(share)
   mean <- sum(share * values)
   residuals <- share * (values - mean)
-  # Rising numbers are all different, which spares ungrouped rows the grouping.
-  if (is.unsorted(cluster, strictly = TRUE)) residuals <- rowsum(residuals, cluster, reorder = FALSE)
+  residuals <- cluster_sums(residuals, cluster)
   df <- max(1, length(residuals) - 1)
   list(mean = mean, se = sqrt(sum(residuals^2) * (df + 1) / df), df = df)
+}
+
+#' The sums of a vector's values or a matrix's rows, for each cluster in the order in which they first occur
+#' @inheritParams cluster_mean
+#' @noRd
+cluster_sums <- function(values, cluster) {
+  # Rising numbers are all different, which spares ungrouped rows the grouping.
+  if (is.unsorted(cluster, strictly = TRUE)) unname(rowsum(values, cluster, reorder = FALSE)) else values
 }
 
 #' Whether paired differences are above zero at the one-sided 0.5% level

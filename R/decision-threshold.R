@@ -1,22 +1,26 @@
-# The rule that a payoff implies, as thresholds and in words.
+# The rule that a payoff implies, as thresholds.
 
 #' The probability at which the best action changes
 #'
-#' Elkan's threshold: the probability of the positive outcome at which two actions have the same
-#' expected profit. At or above it, the action that suits the positive outcome is taken.
+#' Elkan's threshold: the probability of an outcome at which two actions have the same expected profit. At or
+#' above it, the action that suits that outcome is taken.
 #'
 #' @param payoff A payoff with two outcomes; see [payoff()].
 #' @param data Data frame for the payoff's formulas, or `NULL`.
-#' @return A number, or one for each row where the payoffs differ by row. Where one action always
-#'   wins, a warning says so, and the threshold is 0 or `Inf`, so that `prob >= threshold` still picks
+#' @param outcome String: the outcome whose probability the threshold is for; for a [payoff()] whose outcomes have
+#'   no names, `"positive"` or `"negative"`. By default the positive one, or else the one written second. Give it
+#'   whenever another package will apply the threshold, since that package has its own idea of which class is meant.
+#' @return A number, named for its outcome; or one for each row where the payoffs differ by row. Where one action
+#'   always wins, a warning says so, and the threshold is 0 or `Inf`, so that `prob >= threshold` still picks
 #'   it. With more than two actions and constant payoffs: the thresholds between those that ever win,
 #'   named after them.
 #' @references Charles Elkan, "The foundations of cost-sensitive learning", IJCAI 2001.
 #' @examples
 #' bayes_threshold(payoff(tn = 3, fn = -10))
+#' bayes_threshold(payoff_table(coupon = c(no = 3, yes = -10), nothing = c(no = 0, yes = 0)), outcome = "no")
 #' bayes_threshold(payoff(fp = -5, fn = ~ -amount), data.frame(amount = c(20, 500)))
 #' @export
-bayes_threshold <- function(payoff, data = NULL) {
+bayes_threshold <- function(payoff, data = NULL, outcome = NULL) {
   cells <- payoff_cells(payoff, nrow(data), data)
   if (ncol(cells) != 2L || (nrow(cells) > 2L && !is_constant(cells))) {
     fail(c(
@@ -24,6 +28,8 @@ bayes_threshold <- function(payoff, data = NULL) {
       i = "{.fn decide} handles any payoff."
     ))
   }
+  side <- threshold_outcome(payoff, outcome, nrow(cells) == 2L && is_constant(cells))
+  cells <- cells[, c(3L - side, side)]
   if (nrow(cells) > 2L) {
     winners <- winning_actions(cells)
     if (length(winners$actions) == 1L) cli::cli_warn("The action {.val {winners$actions}} always wins.")
@@ -32,7 +38,35 @@ bayes_threshold <- function(payoff, data = NULL) {
   cells <- cells[threshold_actions(payoff, cells), ]
   threshold <- crossing(cells)
   warn_of_thresholds(threshold, cells)
-  threshold
+  name <- if (payoff$positional) outcome %||% payoff$positive else colnames(cells)[2L]
+  if (is_constant(cells)) stats::setNames(threshold, name) else threshold
+}
+
+#' Which of a payoff's two outcomes a threshold is asked for: 1 or 2
+#' @inheritParams bayes_threshold
+#' @param named Flag: will the result say which it is?
+#' @noRd
+threshold_outcome <- function(payoff, outcome, named) {
+  if (is.null(outcome)) {
+    if (!named && !has_positive(payoff)) fail_no_positive("A threshold", colnames(payoff$cells), "Or give `outcome`.")
+    return(2L)
+  }
+  if (!is.atomic(outcome) || length(outcome) != 1L) fail("{.arg outcome} must be one name, not {describe(outcome)}.")
+  side <- stated_outcome(NULL, payoff, name = as.character(outcome))
+  if (is.na(side) && payoff$positional) side <- match(outcome, c("negative", "positive"))
+  if (is.na(side)) fail("{.arg outcome} must be one of {some_of(payoff_words(payoff)$outcomes)}, not {describe(outcome)}.")
+  side
+}
+
+#' Thresholds on the probability of a payoff's second outcome; one that is named for the first is turned round
+#' @param threshold Value that must be thresholds.
+#' @inheritParams align_prob
+#' @param second Whole number: the outcome that is second for the caller.
+#' @noRd
+align_threshold <- function(threshold, payoff, levels, second = 2L) {
+  side <- if (length(threshold) == 1L) stated_outcome(NULL, payoff, levels, names(threshold)) else NA
+  values <- check_thresholds(threshold, "threshold")
+  if (side %in% (3L - second)) 1 - values else values
 }
 
 #' @param threshold Numeric vector from `crossing()`.
@@ -103,67 +137,11 @@ winning_actions <- function(cells) {
   list(actions = rownames(cells)[runs$values], cuts = edges[1L + cumsum(utils::head(runs$lengths, -1L))])
 }
 
-#' What to call the actions and outcomes
-#' @param payoff A payoff.
+#' @param x Value that must be thresholds: probabilities, or infinite for "never" and "always".
+#' @param arg String: the argument that it came in.
 #' @noRd
-payoff_words <- function(payoff) {
-  if (payoff$positional) {
-    list(actions = c("predict 0", "predict 1"), outcomes = c("negative", payoff$positive %||% "positive"))
-  } else {
-    list(actions = rownames(payoff$cells), outcomes = colnames(payoff$cells))
-  }
-}
-
-#' A payoff's rule, as a sentence
-#' @param payoff A payoff.
-#' @noRd
-describe_rule <- function(payoff) {
-  cells <- payoff$cells
-  if (!is_constant(cells)) {
-    return("each row gets the action of highest expected profit under its own payoffs.")
-  }
-  words <- payoff_words(payoff)
-  rownames(cells) <- words$actions
-  profits <- array(unlist(cells), dim(cells))
-  dominant <- which(colSums(t(profits) >= apply(profits, 2L, max)) == ncol(profits))
-  if (length(dominant) > 0L) {
-    return(sprintf("%s always wins, whatever the outcome.", words$actions[dominant[1L]]))
-  }
-  if (ncol(cells) > 2L) {
-    return("each row gets the action of highest expected profit.")
-  }
-  winners <- winning_actions(cells)
-  never <- setdiff(words$actions, winners$actions)
-  paste0(
-    describe_cuts(winners$actions, winners$cuts, words$outcomes[2L]),
-    if (length(never) > 0L) sprintf(" Never %s.", paste(never, collapse = " or "))
-  )
-}
-
-#' @param actions Character vector, in order of rising probability.
-#' @param cuts Numeric vector of the thresholds between them.
-#' @param outcome String: the positive outcome.
-#' @noRd
-describe_cuts <- function(actions, cuts, outcome) {
-  below <- sprintf("%s if P(%s) < %s", utils::head(actions, -1L), outcome, signif(cuts, 3L))
-  sprintf("%s, else %s.", paste(below, collapse = ", else "), actions[length(actions)])
-}
-
-#' @export
-print.costboost_payoff <- function(x, ...) {
-  words <- payoff_words(x)
-  amounts <- vapply(x$cells, function(cell) {
-    if (rlang::is_formula(cell)) {
-      paste("earns", rlang::expr_text(cell[[2L]], width = 500L))
-    } else if (length(cell) != 1L) {
-      sprintf("earns %s (%d rows)", paste(money(range(cell)), collapse = " to "), length(cell))
-    } else {
-      paste(if (cell < 0) "loses" else "earns", money(abs(cell)))
-    }
-  }, "")
-  phrases <- matrix(paste(amounts, "if", words$outcomes[col(x$cells)]), nrow(x$cells))
-  cat(sprintf("Payoffs of %d actions under %d outcomes\n", nrow(phrases), ncol(phrases)))
-  writeLines(paste0("  ", format(paste0(words$actions, ":")), " ", apply(phrases, 1L, toString)))
-  print_field("Rule", describe_rule(x))
-  invisible(x)
+check_thresholds <- function(x, arg) {
+  if (!is.numeric(x) || length(x) == 0L) fail("{.arg {arg}} must be probabilities, not {describe(x)}.")
+  check_rows(is.na(x) | (is.finite(x) & (x < 0 | x > 1)), x, sprintf("`%s`", arg), "missing or out-of-range")
+  as.double(x)
 }

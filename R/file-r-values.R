@@ -7,11 +7,15 @@ safe_functions <- c(
   "(", "+", "-", "*", "/", "^", "%%", "%/%", "==", "!=", "<", "<=", ">", ">=", "&", "|", "!", "%in%", "[", "[[", "$",
   "c", "list", "I", "ifelse", "is.na", "pmin", "pmax", "min", "max", "abs", "sign", "sqrt", "exp", "log", "log1p",
   "log2", "log10", "round", "floor", "ceiling", "as.numeric", "as.integer", "as.character", "factor", "as.factor",
-  "scale"
+  "scale", "as.double", "as.Date", "difftime", "trunc", "cut", "findInterval", "match", "is.finite"
 )
 
-safe_attributes <- c("names", "dim", "dimnames", "levels", "class", "row.names")
-safe_classes <- c("data.frame", "factor", "ordered", "Date", "costboost_payoff", "costboost_calibration")
+# In the order in which they can be set.
+first_attributes <- c("names", "dim", "dimnames", "levels")
+safe_classes <- c(
+  "data.frame", "factor", "ordered", "Date", "POSIXct", "POSIXt", "difftime", "table", "xtabs", "AsIs", "noquote", "ts",
+  "tbl_df", "tbl", "hms", "IDate", "costboost_payoff", "costboost_calibration", "costboost_prob", "numeric"
+)
 
 #' The functions in a formula that a file may not call, or that its surroundings have redefined
 #' @param code Expression.
@@ -43,11 +47,16 @@ to_plain <- function(x) {
         i = "Compute it as a column beforehand, or store the fit with {.fn saveRDS}."
       ))
     }
-    code <- deparse1(x[[2L]], control = c("keepNA", "keepInteger", "niceNames", "digits17"))
-    return(list(type = "formula", values = code, constants = to_plain(as.list(environment(x), sorted = TRUE))))
+    code <- deparse1(x[[2L]], backtick = TRUE, control = c("keepNA", "keepInteger", "niceNames", "digits17"))
+    constants <- as.list(environment(x), all.names = TRUE, sorted = TRUE)
+    return(list(type = "formula", values = code, constants = to_plain(constants), inputs = to_plain(attr(x, "inputs"))))
   }
   kept <- attributes(x)
-  if (is.object(x) && !all(class(x) %in% safe_classes)) kept$class <- NULL
+  if (is.object(x) && !all(class(x) %in% safe_classes)) {
+    fail("A model file cannot hold {describe(x)}; store the fit with {.fn saveRDS}.")
+  }
+  # xtabs() records its call, which changes no value.
+  kept$call <- NULL
   values <- x
   if (!is.null(kept) && (is.list(x) || is.atomic(x))) attributes(values) <- NULL
   type <- typeof(x)
@@ -62,7 +71,7 @@ to_plain <- function(x) {
   if (is.null(kept)) {
     return(list(type = type, values = values))
   }
-  list(type = type, values = values, attributes = lapply(kept[names(kept) %in% safe_attributes], to_plain))
+  list(type = type, values = values, attributes = lapply(kept, to_plain))
 }
 
 #' @param plain List, as parsed from the JSON of `to_plain()`.
@@ -73,7 +82,7 @@ from_plain <- function(plain) {
   if (!is.character(type)) stop("a value has no type", call. = FALSE)
   x <- switch(type,
     "NULL" = return(NULL),
-    formula = return(plain_formula(values, from_plain(plain[["constants"]]))),
+    formula = return(plain_formula(values, from_plain(plain[["constants"]]), from_plain(plain[["inputs"]] %||% plain_null))),
     list = lapply(values, from_plain),
     double = ,
     character = ,
@@ -86,7 +95,7 @@ from_plain <- function(plain) {
   )
   kept <- plain[["attributes"]]
   if (length(kept) > 0L) {
-    for (name in safe_attributes[safe_attributes %in% names(kept)]) {
+    for (name in union(intersect(first_attributes, names(kept)), names(kept))) {
       value <- from_plain(kept[[name]])
       # R reads c(NA, n) as n row names, however large n is.
       if (name == "row.names" && anyNA(value)) stop("a row has no name", call. = FALSE)
@@ -98,10 +107,10 @@ from_plain <- function(plain) {
 }
 
 #' @param text String: a formula's right side.
-#' @param constants Named list.
+#' @param constants,inputs Named lists, as in a frozen formula.
 #' @noRd
-plain_formula <- function(text, constants) {
+plain_formula <- function(text, constants, inputs) {
   code <- str2lang(text)
   stopifnot("a formula calls a function that is not allowed" = length(unsafe_calls(code, baseenv())) == 0L)
-  rlang::new_formula(NULL, code, list2env(as.list(constants), parent = baseenv()))
+  structure(rlang::new_formula(NULL, code, list2env(as.list(constants), parent = baseenv())), inputs = inputs)
 }

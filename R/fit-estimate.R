@@ -1,161 +1,147 @@
 # What the rules earned on rows that had no part in choosing them.
 
-#' @param rules List of values from `choose_rule()`: one for each scored fold, then the final one.
-#' @param held_out List from `nested_cv()`.
-#' @param cases List from `new_cases()`.
-#' @param design List from `nested_design()`.
-#' @param refitted Vector or matrix: the refitted booster's predictions for the training rows.
-#' @return The fields of a fit that describe its merit.
-#' @noRd
-assess_rules <- function(rules, held_out, cases, design, refitted) {
-  scored <- score_folds(rules, held_out, cases, design)
-  final <- rules[[length(rules)]]
-  final_action <- apply_rule(final$rule, corrected_prob(final, take_rows(refitted, scored$rows)), scored$cells)
-  estimate <- allow_for_refit(estimate_gain(scored, scored$action), scored, final_action)
-  two_by_two <- !is.null(scored$tuned)
-  baseline <- stats::setNames(estimate$baseline, estimate$baseline_action)
-  list(
-    estimate = estimate,
-    rule_gains = if (two_by_two) lapply(scored[c("bayes", "tuned")], estimate_gain, scored = scored),
-    curves = if (two_by_two) gain_curves(scored, final$rule, curve_facts(cases$payoff, cases$cells, baseline)),
-    constants = colSums(scored$realised * scored$weight) / sum(scored$weight),
-    confusion = confusion_tables(scored, cases$names),
-    reliability = reliability_bins(scored$prob, scored$outcome, cases$names, scored$weight),
-    held_out = c(list(row = scored$rows, action = as_actions(scored$action, cases$cells)), scored[c("fold", "prob")]),
-    folds = list(
-      count = length(design$folds), rows = length(scored$rows), in_time_order = design$in_time_order,
-      groups = if (max(cases$cluster) < length(cases$cluster)) max(cases$cluster)
-    )
-  )
-}
+# The refit is another draw of the model than the folds' are, and the folds share training rows. The
+# variance is raised by this factor for both; bench/honesty.R measures the coverage that results.
+refit_inflation <- 1.4
 
-#' The scored rows in their order, with what their folds' rules made of them
-#' @inheritParams assess_rules
+#' Choose each fold's rule on the other folds, and apply it to the fold's own rows
+#' @param learnt List from `learn_values()`.
+#' @inheritParams learn_values
+#' @return List of the final `rule`, and `held_out`: the scored rows in their order, with their scores, `rewards`,
+#'   `sample` and `action`, and where a threshold can be tuned their actions `by_type` of rule.
 #' @noRd
-score_folds <- function(rules, held_out, cases, design) {
-  parts <- Map(function(chosen, own, fold) {
-    prob <- corrected_prob(chosen, own$prob)
-    cells <- cells_of_rows(cases$cells, own$rows)
-    by_type <- function(type) {
-      if (!is.null(chosen$rule$sides)) apply_rule(replace(chosen$rule, "type", type), prob, cells)
-    }
+cross_validate_rule <- function(learnt, cases, problem, resample) {
+  rows <- resample$rows
+  sample <- new_sample(
+    length(rows), cases$weight[rows], problem$cluster[rows],
+    if (resample$in_time_order) resample$fold else problem$period[rows], cases$stratum[rows]
+  )
+  limits <- limits_of_rows(problem$limits, rows)
+  parts <- lapply(seq_along(resample$choosing), function(k) {
+    scores <- c(learnt$scores(k), list(limits = limits))
+    two_by_two <- !is.null(scores$prob) && identical(dim(cases$cells), c(2L, 2L))
+    choosing <- which(resample$fold %in% resample$choosing[[k]])
+    rule <- choose_rule(
+      scores_of_rows(scores, choosing), take_rows(learnt$rewards, choosing), lapply(sample, `[`, choosing),
+      if (two_by_two) threshold_actions(cases$payoff, cases$cells)
+    )
+    own <- which(resample$fold == resample$scored[k])
+    scores <- scores_of_rows(scores, own)
     list(
-      rows = own$rows, fold = rep(fold, length(own$rows)), prob = prob,
-      action = apply_rule(chosen$rule, prob, cells), bayes = by_type("bayes"), tuned = by_type("tuned")
+      rule = rule, own = own, prob = scores$prob, values = values_of(scores),
+      action = if (length(own) > 0L) apply_policy(rule, scores),
+      by_type = if (two_by_two) {
+        cbind(bayes = free_actions(bayes_rule, scores), tuned = free_actions(replace(rule, "type", "tuned"), scores))
+      }
     )
-  }, rules[seq_along(design$scored)], held_out$scored, design$scored)
-  in_order <- order(unlist(lapply(parts, `[[`, "rows")))
-  scored <- lapply(stats::setNames(nm = names(parts[[1L]])), function(field) {
-    values <- lapply(parts, `[[`, field)
-    take_rows(do.call(if (is.matrix(values[[1L]])) rbind else c, values), in_order)
   })
-  if (is.matrix(scored$prob)) colnames(scored$prob) <- cases$names
-  scored <- c(scored, lapply(cases[c("outcome", "realised", "weight", "cluster")], take_rows, scored$rows))
-  constant <- which.max(colSums(scored$realised * scored$weight))
-  c(scored, list(
-    cells = cells_of_rows(cases$cells, scored$rows), in_time_order = design$in_time_order, constant = constant,
-    stake = outcome_stakes(scored, unique(c(constant, scored$action)))
+  own <- unlist(lapply(parts, `[[`, "own"))
+  joined <- lapply(stats::setNames(nm = c("prob", "values", "action", "by_type")), function(field) {
+    values <- lapply(parts, `[[`, field)
+    take_rows(do.call(if (is.matrix(values[[1L]])) rbind else c, values), order(own))
+  })
+  own <- sort(own)
+  held_out <- c(joined, list(
+    row = rows[own], fold = resample$fold[own], rewards = take_rows(learnt$rewards, own),
+    sample = lapply(sample, `[`, own), outcome = cases$outcome[rows[own]], cells = cells_of_rows(cases$cells, rows[own]),
+    limits = limits_of_rows(limits, own), today = problem$today[rows[own]]
   ))
+  list(rule = parts[[length(parts)]]$rule, held_out = held_out)
 }
 
-#' The gain per row over the best constant action, with its 95% interval
-#' @param scored List from `score_folds()`.
-#' @param action Integer vector: each scored row's action.
+#' The fields of a fit that describe its merit
+#' @param fit A fit that can score rows already.
+#' @param held_out List from `cross_validate_rule()`.
+#' @inheritParams learn_values
 #' @noRd
-estimate_gain <- function(scored, action) {
-  profit <- earned(scored$realised, action)
-  over <- vapply(seq_len(ncol(scored$realised)), function(constant) {
-    gain_interval(profit - scored$realised[, constant], scored)
-  }, c(gain = 0, lower = 0, upper = 0))
-  best <- scored$constant
-  mean_profit <- stats::weighted.mean(profit, scored$weight)
-  baseline <- stats::weighted.mean(scored$realised[, best], scored$weight)
+assess_fit <- function(fit, held_out, problem, resample) {
+  rewards <- held_out$rewards
+  sample <- held_out$sample
+  words <- payoff_words(fit$payoff)$actions
+  untargeted <- best_baseline(rewards, sample$weight, held_out$limits, words)
+  baseline <- if (is.null(held_out$today)) untargeted else given_baseline(rewards, held_out$today)
+  constant <- best_baseline(rewards, sample$weight)
+  refitted <- take_rows(fit_predictions(fit, new_dmatrix(list(features = problem$features))), held_out$row)
+  final_action <- apply_policy(fit$rule, c(fit_scores(fit, refitted, held_out$cells), held_out["limits"]))
+  gain_over <- function(baseline) {
+    estimate <- estimate_gain(rewards, held_out$action, sample, baseline, refit_inflation)
+    allow_for_refit(estimate, held_out$action != baseline$action, final_action != baseline$action)
+  }
+  action <- as_actions(held_out$action, held_out$cells)
   list(
-    # A gain is claimed only if there is one over every constant action.
-    gain = over[["gain", best]], lower = min(over["lower", ]), upper = over[["upper", best]],
-    profit = mean_profit, baseline = baseline, baseline_action = colnames(scored$realised)[best],
-    lift = lift_over(mean_profit, baseline)
+    estimate = gain_over(baseline), baseline = baseline$phrase,
+    untargeted = if (!is.null(held_out$today)) c(gain_over(untargeted), list(phrase = untargeted$phrase)),
+    rule_gains = if (!is.null(held_out$by_type)) {
+      apply(held_out$by_type, 2L, estimate_gain, rewards = rewards, sample, constant, refit_inflation, simplify = FALSE)
+    },
+    curves = if (!is.null(held_out$by_type)) gain_curves(held_out, fit, constant),
+    constants = colSums(rewards * sample$weight) / sum(sample$weight),
+    confusion = confusion_tables(held_out, action, fit$outcomes),
+    reliability = if (!is.null(held_out$prob)) {
+      reliability_bins(held_out$prob, held_out$outcome, fit$outcomes, sample$weight)
+    },
+    held_out = replace(
+      held_out[names(held_out) != "by_type"], c("action", "prob"), list(action, named_prob(held_out$prob, fit))
+    ),
+    folds = list(
+      count = length(resample$scored), rows = length(held_out$row), in_time_order = resample$in_time_order,
+      groups = if (anyDuplicated(sample$cluster) > 0L) length(unique(sample$cluster)),
+      weighted = !identical(problem$weight, 1)
+    )
   )
 }
 
-#' Stretch the interval towards zero when the refit departs from the constant action less than the
-#' folds' rules did. On weak evidence it may not depart at all, and then it gains exactly nothing.
+#' Stretch the interval towards zero when the refit departs from the baseline less than the folds' rules did. On weak
+#' evidence it may not depart at all, and then it gains exactly nothing.
 #' @param estimate List from `estimate_gain()`.
-#' @inheritParams estimate_gain
-#' @param final_action Integer vector: the refit's action for each scored row.
+#' @param by_folds,by_refit Logical vectors: the rows on which each departs.
 #' @noRd
-allow_for_refit <- function(estimate, scored, final_action) {
-  kept <- min(1, sum(final_action != scored$constant) / max(1, sum(scored$action != scored$constant)))
+allow_for_refit <- function(estimate, by_folds, by_refit) {
+  kept <- min(1, sum(by_refit) / max(1, sum(by_folds)))
   estimate$lower <- min(estimate$lower, kept * estimate$lower)
   estimate$upper <- max(estimate$upper, kept * estimate$upper)
   estimate
 }
 
-# The refit is another draw of the model than the folds' are, and the folds share training rows. The
-# variance is raised by this factor for both; bench/honesty.R measures the coverage that results.
-refit_inflation <- 1.4
-
-#' @param gains Numeric vector: each scored row's gain.
-#' @inheritParams estimate_gain
+#' The gain at many thresholds, and when treating the most promising share of rows; both without limits
+#' @inheritParams assess_fit
+#' @param constant List from `best_baseline()`.
 #' @noRd
-gain_interval <- function(gains, scored) {
-  rows <- cluster_mean(gains, scored$cluster, scored$weight)
-  # Where a rule seldom departs from the constant action, its costly cases may not have turned up yet.
-  # Two unseen rows of each outcome stand in for them, as in Agresti and Coull's interval.
-  unseen <- 2 * scored$stake / length(gains)^2
-  reach <- stats::qt(0.975, rows$df) * sqrt(refit_inflation * rows$se^2 + unseen)
-  if (scored$in_time_order) {
-    periods <- cluster_mean(gains, scored$fold, scored$weight)
-    reach <- max(reach, stats::qt(0.975, periods$df) * periods$se)
-  }
-  rows$mean + c(gain = 0, lower = -reach, upper = reach)
-}
-
-#' The mean square of what hangs on a row's action, summed over the outcomes
-#' @inheritParams estimate_gain
-#' @param actions Integer vector: the actions that the rule takes, and the best constant one.
-#' @noRd
-outcome_stakes <- function(scored, actions) {
-  weighted <- scored$realised * scored$weight / mean(scored$weight)
-  # A rule that never departs from the constant action is measured against the next best one.
-  if (length(actions) == 1L) actions <- order(colSums(weighted), decreasing = TRUE)[1:2]
-  columns <- asplit(weighted[, actions], 2L)
-  sum(tapply((do.call(pmax, columns) - do.call(pmin, columns))^2, scored$outcome, mean))
-}
-
-#' The gain at many thresholds, and when treating the most promising share of rows
-#' @inheritParams estimate_gain
-#' @param rule The final `rule`.
-#' @param about List from `curve_facts()`.
-#' @noRd
-gain_curves <- function(scored, rule, about) {
-  constant <- scored$realised[, scored$constant]
-  along <- function(x, action_at) {
-    limits <- lapply(x, function(at) gain_interval(earned(scored$realised, action_at(at)) - constant, scored))
-    data.frame(x = x, do.call(rbind, limits))
+gain_curves <- function(held_out, fit, constant) {
+  sample <- held_out$sample
+  rewards <- held_out$rewards
+  sides <- fit$rule$sides
+  baseline <- stats::setNames(stats::weighted.mean(constant$reward, sample$weight), constant$name)
+  about <- curve_facts(fit$payoff, held_out$cells, baseline)
+  unseen <- unseen_variance(rewards, 1:2, sample)
+  along <- function(x, step, from, to) {
+    change <- rewards[, to] - rewards[, from]
+    cbind(x = x, gain_curve(rewards[, from] - constant$reward, change, step, length(x), sample, unseen, refit_inflation))
   }
   # Quantiles follow the probabilities wherever they crowd, as they do near zero for rare events.
-  thresholds <- c(0:25 / 25, stats::quantile(scored$prob, 1:39 / 40, names = FALSE), about$bayes, rule$tuned_threshold)
-  treatment <- rule$sides[c(about$treated, 3L - about$treated)]
-  expected <- with_engine(expected_profits(scored$prob, scored$cells))
-  queue <- order(expected[, treatment[2L]] - expected[, treatment[1L]])
-  reached <- (cumsum(scored$weight[queue]) / sum(scored$weight))[order(queue)]
+  crowded <- stats::quantile(held_out$prob, 1:39 / 40, names = FALSE)
+  thresholds <- sort(unique(pmin(c(0:25 / 25, crowded, about$bayes, fit$rule$tuned_threshold), 1)))
+  treatment <- sides[c(about$treated, 3L - about$treated)]
+  queue <- order(held_out$values[, treatment[2L]] - held_out$values[, treatment[1L]])
+  reached <- replace(sample$weight, queue, cumsum(sample$weight[queue]) / sum(sample$weight))
   list(
-    threshold = along(sort(unique(pmin(thresholds, 1))), function(at) rule$sides[1L + (scored$prob >= at)]),
-    share = along(0:40 / 40, function(at) treatment[1L + (reached > at + 1e-9)]),
-    treated_share = stats::weighted.mean(scored$action == treatment[1L], scored$weight), about = about
+    threshold = along(thresholds, 1L + findInterval(held_out$prob, thresholds), sides[2L], sides[1L]),
+    share = along(0:40 / 40, 1L + findInterval(reached - 1e-9, 0:40 / 40), treatment[2L], treatment[1L]),
+    treated_share = stats::weighted.mean(held_out$action == treatment[1L], sample$weight), about = about
   )
 }
 
-#' Tables of actions by outcomes: the `rows` and their total `profit`
-#' @inheritParams estimate_gain
+#' Tables of actions by outcomes: the weighted `rows` and their total `profit`
+#' @inheritParams assess_fit
+#' @param action Factor.
 #' @param names Character vector of the outcomes.
 #' @noRd
-confusion_tables <- function(scored, names) {
-  by <- list(
-    action = as_actions(scored$action, scored$cells),
-    outcome = structure(scored$outcome, levels = names, class = "factor")
-  )
-  total <- function(values) tapply(values * scored$weight, by, sum, default = 0)
-  list(rows = total(1), profit = total(earned(scored$realised, scored$action)))
+confusion_tables <- function(held_out, action, names) {
+  outcome <- if (is.null(held_out$outcome)) {
+    factor(rep("all", length(action)))
+  } else {
+    structure(held_out$outcome, levels = names, class = "factor")
+  }
+  total <- function(values) tapply(values * held_out$sample$weight, list(action = action, outcome = outcome), sum, default = 0)
+  list(rows = total(1), profit = total(earned(held_out$rewards, held_out$action)))
 }

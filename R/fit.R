@@ -2,25 +2,51 @@
 #'
 #' Trains boosted trees on log loss, picks the number of rounds by cross-validation, and refits on all
 #' rows. It decides by the Bayes rule: the action of highest expected profit. It calibrates the
-#' probabilities, or moves to a tuned threshold, only where held-out rows clearly favour that.
+#' probabilities, or moves to a tuned threshold, only where held-out rows clearly favour that. The order of the
+#' payoff's cells, of a factor's levels and of the columns changes nothing.
 #'
 #' @section The estimate:
-#' The cross-validation is nested. For each fold, the trees, the number of rounds, the calibration and
-#' the threshold all come from the other folds, and only then are the fold's rows scored. The gain is
-#' the mean profit per row over that of the best constant action. Its 95% interval treats each `group`
-#' as one observation, and allows for the luck of the refit. With `time`, each period is scored by a
-#' rule from earlier periods alone, and the interval also allows for drift between them.
+#' Each fold's rows are scored by trees that were grown without them, under a rule that was chosen on the other
+#' folds: the number of rounds, the calibration, the threshold and the prices of limits. The gain is the mean profit
+#' per row over that of the `baseline`, or else of the best rule that needs no model and obeys the same limits.
+#'
+#' Its 95% interval counts each `group` once, includes the variance from refitting, and is wider where a few rows or
+#' groups hold much of the money. With `time`, each period is scored by a rule from earlier periods alone, and the
+#' interval also allows for drift between them.
+#'
+#' Rows that are copies of each other, as after upsampling, share a fold and count once. Rows that agree by chance,
+#' as in a table of a few flags, do not.
 #'
 #' The estimate holds for new rows that are like these. It trusts your payoffs, and that neither they
-#' nor the features contain anything that is learnt only after the decision.
+#' nor the features contain anything that is learnt only after the decision. Payoffs assume what an action does.
 #'
 #' @section Which columns are features:
-#' The `.` of a formula, and likewise `x`, leave out the columns that `payoff`, `group` or `time` use.
-#' To learn from such a column too, name it: `y ~ . + amount`, or with `x` pass it in `data` as well.
+#' The `.` of a formula, and likewise `x`, stand for all columns but the outcome and those that `group`, `time` and
+#' `weights` use or that hold the `baseline`. The columns of a payoff are features too. To learn from one that is left
+#' out, name it: `y ~ . + day`, or with `x` pass it in `data` as well.
 #'
-#' @param formula Formula: the outcome on the left, the features on the right.
+#' @section Ids and dates:
+#' A model can seem to gain by recognising a customer or a period, which new rows will not let it do.
+#'
+#' | A column of the `.` or of `x` that | is |
+#' | --- | --- |
+#' | has a different text or running number in each row | refused |
+#' | holds dates, or is named like an id, and has a bearing on the outcome | left out |
+#' | has values with up to 25 rows each and effects of their own | kept, but the gain is that for new values |
+#'
+#' The printout then gives the gain both ways. Settle it by giving the column as `group` or `time`; or, if new rows
+#' will have the same values, by naming it in the formula or wrapping it in [I()]. A column that is named like a place,
+#' such as `postcode`, is taken to be of that kind. With `time` or `folds`, your design is trusted.
+#'
+#' @section Limits:
+#' With `max_share` or `budget`, the fit stores a price for each limit, and each row gets the action whose expected
+#' profit less the price is highest. A row scored alone thus gets the action that it gets in a batch, and the limit
+#' holds on average. To meet one exactly for a batch, give `capacity` or a `total` budget to [predict.costboost()].
+#'
+#' @param formula Formula: the outcome on the left, the features on the right. What a term such as `scale(x)` learns
+#'   from the training rows is kept, as in a [payoff()].
 #' @param data Data frame with the formula's columns. With `x`: an optional data frame for the columns
-#'   that `payoff`, `group` and `time` use.
+#'   that the payoff and other arguments use.
 #' @param x Features, as for [xgb.DMatrix()].
 #' @param y Factor, or a character, logical or numeric vector: the outcome of each row.
 #' @param payoff A payoff; see [payoff()].
@@ -32,25 +58,31 @@
 #' @param early_stopping_rounds Whole number: stop when the held-out log loss has not improved for this
 #'   many rounds.
 #' @param nfold Whole number from 3 to 20. Folds are stratified by outcome.
-#' @param folds List of integer vectors that share out the rows, to use as folds; or `NULL`.
+#' @param folds List of integer vectors to use as folds: test indices, with each row in exactly one; or `NULL`.
 #' @param group A column's name, a one-sided formula, or a vector with a value for each row; or
 #'   `NULL`. Rows of one group, such as a customer's, stay in one fold.
 #' @param time Like `group`, for dates, times or numbers: the rows are cut into `nfold + 1` periods, and
-#'   each fold trains on those before its own.
+#'   each fold trains on those before its own. With `group` too, it trains on none of the groups that it scores.
+#' @param weights Like `group`, for numbers: how many cases each row stands for. They act in training, calibration,
+#'   the rule and the estimate. The interval still counts each row once.
+#' @param baseline Like `group`, for actions: the rule in use today, such as `~ ifelse(score > 600, "approve",
+#'   "decline")`. The estimate is then the gain over it.
+#' @param max_share Named numeric vector, or `NULL`: the largest share of rows that may get each named action.
+#' @param budget A [budget()] with an amount `per_row`, a list of them, or `NULL`.
 #' @param calibration String; see `method` in [calibrate()].
-#' @param base_rate The positive outcome's share where the model will be used, or a named numeric vector
-#'   of all outcomes' shares, if that differs from the training data; or `NULL`. The probabilities and
-#'   the estimate are both corrected.
+#' @param base_rate The outcomes' shares where the model will be used, if they differ from the training data: a named
+#'   numeric vector, in which one of two outcomes will do; a bare number for the positive outcome; or `NULL`. The
+#'   probabilities and the estimate are both corrected.
 #' @param class_weights Named numeric vector with a weight for each outcome in training, or `NULL`.
 #'   Like `scale_pos_weight`, it is undone before deciding.
 #' @param positive String or `NULL`: the positive one of two outcomes; see [payoff()].
 #' @param verbose Flag: show a progress bar on long work in interactive use?
 #' @return A list of class `costboost`, which [xgb.save()] or [saveRDS()] stores:
 #'   * `estimate`: a list with the `gain` per row and its `lower` and `upper` limits; the `profit` per
-#'     row; the `baseline` profit per row of the best constant action, `baseline_action`; and the
+#'     row; the `baseline` profit per row, and `baseline_action`, which names that rule; and the
 #'     `lift`, which is `NA` unless the baseline is positive.
-#'   * `rule`: its `type`, `"bayes"` or `"tuned"`, and for two actions and outcomes the
-#'     `bayes_threshold` and `tuned_threshold`.
+#'   * `rule`: its `type`, `"bayes"` or `"tuned"`; for two actions and outcomes the `bayes_threshold` and
+#'     `tuned_threshold`; and the `prices` of any limits.
 #'   * `payoff`, `calibration`, `nrounds` and the refitted `booster`.
 #'   * `held_out`: a list of each scored `row`, its `fold`, and the `prob` and `action` that it got there.
 #' @seealso [predict.costboost()], [summary.costboost()], [autoplot.costboost()], [costboost-parallel],
@@ -66,14 +98,16 @@ costboost <- function(x, ...) UseMethod("costboost", if (missing(x)) list(...)$f
 
 #' @rdname costboost
 #' @export
-costboost.formula <- function(formula, data, payoff, ..., group = NULL, time = NULL) {
+costboost.formula <- function(formula, data, payoff, ..., group = NULL, time = NULL, weights = NULL, baseline = NULL) {
   if (missing(data) || !is.data.frame(data)) fail("With a formula, {.arg data} must be a data frame.")
-  recipe <- formula_recipe(formula, data, reserved_columns(payoff, group, time))
+  read <- read_formula(formula, data, reserved_columns(list(group = group, time = time, weights = weights, baseline = baseline)))
+  x <- structure(recipe_features(read$recipe, data, "data"), formula = c(read, list(outcome = formula[-3L])))
   fit <- costboost.default(
-    recipe_features(recipe, data, "data"), formula_outcome(formula, data, payoff), payoff, ...,
-    data = data, group = group, time = time
+    x, formula_outcome(formula, data), payoff, ...,
+    data = data, group = group, time = time, weights = weights, baseline = baseline
   )
-  fit[c("recipe", "left_out")] <- list(recipe, recipe$left_out)
+  read$recipe$columns <- intersect(read$recipe$columns, fit$booster$feature_names)
+  fit[c("recipe", "left_out", "call")] <- list(read$recipe, as.character(read$left_out), call_text(sys.call()))
   fit
 }
 
@@ -81,87 +115,109 @@ costboost.formula <- function(formula, data, payoff, ..., group = NULL, time = N
 #' @export
 costboost.default <- function(x, y, payoff, ..., data = NULL, params = list(), nrounds = 2000,
                               early_stopping_rounds = 50, nfold = 5, folds = NULL, group = NULL,
-                              time = NULL, calibration = "auto", base_rate = NULL,
-                              class_weights = NULL, positive = NULL, verbose = TRUE) {
+                              time = NULL, weights = NULL, baseline = NULL, max_share = NULL, budget = NULL,
+                              calibration = "auto", base_rate = NULL, class_weights = NULL, positive = NULL,
+                              verbose = TRUE) {
   if (missing(x) || missing(y) || rlang::is_formula(y) || is_dmatrix(x)) {
     fail("Call {.fn costboost} with a formula and then the data, or with a table {.arg x} and then {.arg y}.")
   }
   given <- gather_params(params, list(...), names(formals()))
-  calibration <- check_choice(calibration, "calibration", calibration_methods)
-  table <- split_columns(x, data, reserved_columns(payoff, group, time))
-  cases <- new_cases(y, table$features$rows, with_positive(payoff, positive), table$side, base_rate)
-  cases$cluster <- as_clusters(group, table$side, length(cases$outcome))
-  cases$class_weights <- as_class_weights(class_weights, given, cases$names)
-  dmatrix <- training_dmatrix(table$features, cases)
-  task <- new_task(costboost_params(given, cases), dmatrix, NULL, NULL)
-  schedule <- new_schedule(task, nrounds, early_stopping_rounds %||% nrounds, NULL, verbose, 1L)
-  design <- nested_design(cases, task, nfold, folds, as_times(time, table$side, nrow(dmatrix)))
-
-  crew <- hire_crew(task)
-  held_out <- nested_cv(task, dmatrix, design, schedule, crew)
-  rules <- lapply(held_out$choices, function(choice) choose_rule(choice, cases, calibration))
-  final <- rules[[length(rules)]]
-  seed <- task$params$seed %||% draw_seed()
-  booster <- if (is.null(crew)) {
-    refit(list(task = task, data = dmatrix), final$nrounds, seed, schedule$progress)
-  } else {
-    ask_crew(crew, refit, final$nrounds, seed, FALSE, shares = 1L)[[1L]]
-  }
-  structure(
-    c(
-      list(format = costboost_format, payoff = frozen_payoff(cases$payoff, table$side), booster = booster),
-      final, assess_rules(rules, held_out, cases, design, stats::predict(booster, dmatrix)),
-      list(
-        outcomes = cases$names, training_rate = cases$training_rate, left_out = table$left_out,
-        learning = held_out$learning, most_rounds = schedule$nrounds
-      )
-    ),
-    class = "costboost"
+  settings <- list(
+    nrounds = check_count(nrounds, "nrounds"), patience = early_stopping_rounds, verbose = verbose,
+    calibration = check_choice(calibration, "calibration", calibration_methods),
+    nfold = count_folds(nfold, folds, !missing(nfold)), folds = folds
   )
+  payoff <- with_positive(check_payoff(payoff), positive)
+  limits <- new_limits(rownames(payoff$cells), max_share, budget)
+  roles <- list(group = group, time = time, weights = weights, baseline = baseline)
+  formula <- attr(x, "formula", exact = TRUE)
+  deciding <- cell_variables(c(payoff$cells, limit_cells(limits), list(baseline)))
+  check_known_when_deciding(deciding, intersect(spec_columns(formula$outcome), names(data)))
+
+  table <- split_columns(x, data, reserved_columns(roles))
+  side <- side_columns(x, data, c(deciding, unlist(lapply(roles, spec_columns))), table$features$rows)
+  problem <- new_problem(table$features, side, payoff, roles, limits, given, settings, c(formula$named, deciding))
+  outcome_name <- if (is.null(formula)) "y" else deparse1(formula$outcome[[2L]])
+  fit <- fit_cautiously(problem, outcome_cases(y, payoff, problem, base_rate, class_weights, outcome_name))
+  roles <- c(list(outcome = storable_role(formula$outcome, data)), lapply(roles, storable_role, side))
+  fit[c("roles", "left_out", "call")] <- list(roles, table$left_out, call_text(sys.call()))
+  fit
 }
 
-costboost_format <- 1L
-
-#' The booster of all rows
-#' @param desk List or environment of the `task` and its `data`.
-#' @param nrounds,seed Whole numbers.
-#' @param verbose Flag: show a progress bar?
+#' The columns that must not become features by accident
+#' @param roles Named list of `costboost()`'s arguments that may refer to columns.
 #' @noRd
-refit <- function(desk, nrounds, seed, verbose) {
-  # A worker still holds its nested models.
-  end_run(desk$run)
-  task <- desk$task
-  task$params$seed <- seed
-  run <- start_run(task, list(data = desk$data), list(list(training = row_set(1L, "data"), evaluations = list())))
-  on.exit(end_run(run))
-  run_rounds(run, new_schedule(task, nrounds, NULL, NULL, verbose, 1L, watched = FALSE))
-  run_booster(run, 1L)
+reserved_columns <- function(roles) {
+  # A rule's formula reads features, whereas a column of actions is known only for the past.
+  if (!is.character(roles$baseline)) roles$baseline <- NULL
+  as.character(unlist(lapply(roles, spec_columns)))
 }
 
-#' The parameters to train with: the user's, over our defaults
-#' @param given List from `gather_params()`.
-#' @param cases List from `new_cases()`.
+#' @param deciding,outcome Character vectors: the columns that decisions need, and those of the outcome.
 #' @noRd
-costboost_params <- function(given, cases) {
-  names <- param_names(names(given))
-  fixed <- names(given)[names %in% c("objective", "eval_metric", "num_class", "disable_default_eval_metric")]
-  if (length(fixed) > 0L) {
-    fail("{.fn costboost} trains and stops on log loss, to get probabilities, so it takes no {.arg {fixed[1L]}}.")
+check_known_when_deciding <- function(deciding, outcome) {
+  both <- intersect(deciding, outcome)
+  if (length(both) > 0L) {
+    fail("The payoff, a cost or the baseline uses the outcome's column {some_of(both)}, which is not known when deciding.")
   }
-  defaults <- list(
-    objective = if (length(cases$names) > 2L) "multi:softprob" else "binary:logistic",
-    learning_rate = min(0.2, 0.03 * sqrt(max(1, length(cases$outcome) / 20000))),
-    max_depth = 4, subsample = 0.75
-  )
-  # `scale_pos_weight` has become a class weight.
-  override_params(defaults, without_params(given, "scale_pos_weight"))
 }
 
-#' @param features List from `as_features()`.
-#' @param cases List from `new_cases()`, with `class_weights`.
+#' @param nfold,folds As in `costboost()`.
+#' @param both Flag: did the user give `nfold`?
 #' @noRd
-training_dmatrix <- function(features, cases) {
-  check_not_outcome(features, cases$outcome)
-  weight <- if (any(cases$class_weights != 1)) cases$class_weights[cases$outcome]
-  new_dmatrix(list(features = features, label = cases$outcome - 1, label_levels = cases$names, weight = weight))
+count_folds <- function(nfold, folds, both) {
+  if (!is.list(folds)) {
+    return(check_count(nfold, "nfold", 3, 20))
+  }
+  if (both && !isTRUE(nfold == length(folds))) fail("{.arg nfold} is {nfold}, but {.arg folds} has {length(folds)}.")
+  check_count(length(folds), "length(folds)", 3, 20)
+}
+
+#' A call as text, without any data that do.call() has put into it
+#' @param call Call.
+#' @noRd
+call_text <- function(call) deparse1(without_data(replace(call, 1L, list(quote(costboost)))))
+
+#' The fit whose figure does not lean on recognising copies, ids or dates
+#' @inheritParams learn_values
+#' @noRd
+fit_cautiously <- function(problem, cases) {
+  copies <- find_copies(problem$features, c(list(cases$stratum, cases$target, problem$times), cases$cells))
+  if (is.null(problem$group)) problem$cluster <- copies
+  originals <- which(!duplicated(copies))
+  doubtful <- screen_features(problem, originals)
+  check_row_numbers(problem, doubtful$single, originals)
+  found <- find_identifiers(problem, doubtful$repeated, originals, cases$target)
+  fit <- fit_problem(problem, cases)
+  if (nrow(found) > 0L) {
+    cautious <- fit_problem(without_identifiers(problem, found), cases)
+    identifiers <- list(names = feature_labels(problem$features)[found$column], kinds = found$kind, estimate = fit$estimate)
+    if (any(found$kind %in% c("id", "date"))) {
+      fit <- cautious
+    } else {
+      # These may well be segments that recur, so the model keeps what they are worth.
+      fit[assessed_fields] <- unclass(cautious)[assessed_fields]
+    }
+    fit$identifiers <- identifiers
+  }
+  fit$copies <- problem$rows - length(originals)
+  fit
+}
+
+assessed_fields <- c(
+  "estimate", "baseline", "untargeted", "rule_gains", "curves", "constants", "confusion", "reliability", "held_out", "folds"
+)
+
+#' Compose the stages
+#' @inheritParams learn_values
+#' @noRd
+fit_problem <- function(problem, cases) {
+  resample <- new_resample(problem, cases)
+  learnt <- learn_values(cases, problem, resample)
+  validated <- cross_validate_rule(learnt, cases, problem, resample)
+  fit <- learnt$model
+  fit[c("format", "payoff", "limits", "rule")] <- list(costboost_format, cases$payoff, problem$frozen_limits, validated$rule)
+  fit[assessed_fields] <- assess_fit(fit, validated$held_out, problem, resample)[assessed_fields]
+  fit$booster <- in_user_order(fit$booster, problem$columns)
+  fit
 }

@@ -26,6 +26,7 @@ ggplot2::autoplot
 #' @export
 autoplot.costboost <- function(object, type = NULL, ...) {
   check_no_dots(...)
+  object <- as_fit(object)
   types <- c(if (!is.null(object$curves)) c("threshold", "share"), "actions", "learning", "reliability")
   about <- object$curves$about
   switch(check_choice(type %||% types[1L], "type", types),
@@ -46,6 +47,11 @@ autoplot.costboost <- function(object, type = NULL, ...) {
     reliability = plot_bins(object$reliability)
   )
 }
+
+#' @rdname autoplot.costboost
+#' @param x A fit, which `plot()` draws at once.
+#' @export
+plot.costboost <- function(x, ...) print(autoplot(x, ...))
 
 #' Plot profit against the threshold
 #'

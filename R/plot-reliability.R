@@ -9,9 +9,9 @@
 #' @examples
 #' reliability_plot(fitted(glm(returned ~ recency, binomial, retail)), retail$returned)
 #' @export
-reliability_plot <- function(prob, label) {
-  rows <- labelled_prob(prob, label)
-  plot_bins(reliability_bins(rows$prob, rows$outcome, rows$names))
+reliability_plot <- function(prob, label, weights = NULL, positive = NULL) {
+  rows <- labelled_prob(prob, label, weights, positive)
+  plot_bins(reliability_bins(rows$prob, rows$outcome, rows$names, rows$weight))
 }
 
 #' @param bins Data frame from `reliability_bins()`.

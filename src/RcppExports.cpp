@@ -90,73 +90,87 @@ BEGIN_RCPP
 END_RCPP
 }
 // best_actions
-Rcpp::IntegerVector best_actions(const Rcpp::NumericVector& prob, const Rcpp::List& cells, const std::vector<std::size_t>& capacities, const Rcpp::List& resources);
-RcppExport SEXP _costboost_best_actions(SEXP probSEXP, SEXP cellsSEXP, SEXP capacitiesSEXP, SEXP resourcesSEXP) {
+Rcpp::IntegerVector best_actions(SEXP prob, const Rcpp::List& cells, const Rcpp::List& resources);
+RcppExport SEXP _costboost_best_actions(SEXP probSEXP, SEXP cellsSEXP, SEXP resourcesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type prob(probSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type prob(probSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type cells(cellsSEXP);
-    Rcpp::traits::input_parameter< const std::vector<std::size_t>& >::type capacities(capacitiesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type resources(resourcesSEXP);
-    rcpp_result_gen = Rcpp::wrap(best_actions(prob, cells, capacities, resources));
+    rcpp_result_gen = Rcpp::wrap(best_actions(prob, cells, resources));
     return rcpp_result_gen;
 END_RCPP
 }
 // expected_profits
-Rcpp::NumericMatrix expected_profits(const Rcpp::NumericVector& prob, const Rcpp::List& cells);
+Rcpp::NumericMatrix expected_profits(SEXP prob, const Rcpp::List& cells);
 RcppExport SEXP _costboost_expected_profits(SEXP probSEXP, SEXP cellsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type prob(probSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type prob(probSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type cells(cellsSEXP);
     rcpp_result_gen = Rcpp::wrap(expected_profits(prob, cells));
     return rcpp_result_gen;
 END_RCPP
 }
 // realised_profits
-Rcpp::NumericMatrix realised_profits(const Rcpp::IntegerVector& outcome, const Rcpp::List& cells);
+Rcpp::NumericMatrix realised_profits(SEXP outcome, const Rcpp::List& cells);
 RcppExport SEXP _costboost_realised_profits(SEXP outcomeSEXP, SEXP cellsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type outcome(outcomeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type outcome(outcomeSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type cells(cellsSEXP);
     rcpp_result_gen = Rcpp::wrap(realised_profits(outcome, cells));
     return rcpp_result_gen;
 END_RCPP
 }
 // monotone_blocks
-Rcpp::List monotone_blocks(const Rcpp::NumericVector& score, const Rcpp::NumericVector& value, const Rcpp::List& resources);
-RcppExport SEXP _costboost_monotone_blocks(SEXP scoreSEXP, SEXP valueSEXP, SEXP resourcesSEXP) {
+Rcpp::List monotone_blocks(SEXP score, SEXP value, SEXP weight, const Rcpp::List& resources);
+RcppExport SEXP _costboost_monotone_blocks(SEXP scoreSEXP, SEXP valueSEXP, SEXP weightSEXP, SEXP resourcesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type score(scoreSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type value(valueSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type score(scoreSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weight(weightSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type resources(resourcesSEXP);
-    rcpp_result_gen = Rcpp::wrap(monotone_blocks(score, value, resources));
+    rcpp_result_gen = Rcpp::wrap(monotone_blocks(score, value, weight, resources));
     return rcpp_result_gen;
 END_RCPP
 }
 // threshold_curve
-Rcpp::List threshold_curve(const Rcpp::NumericVector& prob, const Rcpp::NumericMatrix& realised, const std::vector<int>& sides, const Rcpp::List& resources);
-RcppExport SEXP _costboost_threshold_curve(SEXP probSEXP, SEXP realisedSEXP, SEXP sidesSEXP, SEXP resourcesSEXP) {
+Rcpp::List threshold_curve(SEXP prob, SEXP rewards, const std::vector<std::size_t>& sides, SEXP weight, const Rcpp::List& resources);
+RcppExport SEXP _costboost_threshold_curve(SEXP probSEXP, SEXP rewardsSEXP, SEXP sidesSEXP, SEXP weightSEXP, SEXP resourcesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type prob(probSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type realised(realisedSEXP);
-    Rcpp::traits::input_parameter< const std::vector<int>& >::type sides(sidesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type prob(probSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rewards(rewardsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<std::size_t>& >::type sides(sidesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weight(weightSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type resources(resourcesSEXP);
-    rcpp_result_gen = Rcpp::wrap(threshold_curve(prob, realised, sides, resources));
+    rcpp_result_gen = Rcpp::wrap(threshold_curve(prob, rewards, sides, weight, resources));
     return rcpp_result_gen;
 END_RCPP
 }
 // logistic_line
-std::vector<double> logistic_line(const arma::vec& logit, const arma::vec& target);
-RcppExport SEXP _costboost_logistic_line(SEXP logitSEXP, SEXP targetSEXP) {
+std::vector<double> logistic_line(SEXP logit, SEXP target, SEXP weight, const Rcpp::List& resources);
+RcppExport SEXP _costboost_logistic_line(SEXP logitSEXP, SEXP targetSEXP, SEXP weightSEXP, SEXP resourcesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const arma::vec& >::type logit(logitSEXP);
-    Rcpp::traits::input_parameter< const arma::vec& >::type target(targetSEXP);
-    rcpp_result_gen = Rcpp::wrap(logistic_line(logit, target));
+    Rcpp::traits::input_parameter< SEXP >::type logit(logitSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type target(targetSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weight(weightSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type resources(resourcesSEXP);
+    rcpp_result_gen = Rcpp::wrap(logistic_line(logit, target, weight, resources));
+    return rcpp_result_gen;
+END_RCPP
+}
+// row_hashes
+Rcpp::NumericVector row_hashes(const Rcpp::List& features, const Rcpp::List& resources);
+RcppExport SEXP _costboost_row_hashes(SEXP featuresSEXP, SEXP resourcesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type features(featuresSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type resources(resourcesSEXP);
+    rcpp_result_gen = Rcpp::wrap(row_hashes(features, resources));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -376,12 +390,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_costboost_single_precision", (DL_FUNC) &_costboost_single_precision, 1},
     {"_costboost_column_cuts", (DL_FUNC) &_costboost_column_cuts, 3},
     {"_costboost_integer64_values", (DL_FUNC) &_costboost_integer64_values, 1},
-    {"_costboost_best_actions", (DL_FUNC) &_costboost_best_actions, 4},
+    {"_costboost_best_actions", (DL_FUNC) &_costboost_best_actions, 3},
     {"_costboost_expected_profits", (DL_FUNC) &_costboost_expected_profits, 2},
     {"_costboost_realised_profits", (DL_FUNC) &_costboost_realised_profits, 2},
-    {"_costboost_monotone_blocks", (DL_FUNC) &_costboost_monotone_blocks, 3},
-    {"_costboost_threshold_curve", (DL_FUNC) &_costboost_threshold_curve, 4},
-    {"_costboost_logistic_line", (DL_FUNC) &_costboost_logistic_line, 2},
+    {"_costboost_monotone_blocks", (DL_FUNC) &_costboost_monotone_blocks, 4},
+    {"_costboost_threshold_curve", (DL_FUNC) &_costboost_threshold_curve, 5},
+    {"_costboost_logistic_line", (DL_FUNC) &_costboost_logistic_line, 4},
+    {"_costboost_row_hashes", (DL_FUNC) &_costboost_row_hashes, 2},
     {"_costboost_model_check", (DL_FUNC) &_costboost_model_check, 1},
     {"_costboost_document_read", (DL_FUNC) &_costboost_document_read, 1},
     {"_costboost_document_write", (DL_FUNC) &_costboost_document_write, 2},

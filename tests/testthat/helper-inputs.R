@@ -1,3 +1,6 @@
+# With folds of its own, costboost() keeps dates and ids among the features.
+thirds <- function(rows) lapply(1:3, function(k) which(seq_len(rows) %% 3 == k - 1))
+
 # Every way to train, as a function of features and a yes-or-no label that returns some numbers.
 trainers <- local({
   gains <- payoff(tp = 2, fp = -1)
@@ -9,8 +12,8 @@ trainers <- local({
     cv_threshold = function(x, y) cv_threshold(shallow, x, gains, 3, 3, thresholds = 0.4, label = y)$curve,
     cv_grid = function(x, y) cv_grid(data.frame(eta = 0.3), shallow, x, 3, 3, label = y)$test_logloss_mean,
     costboost = function(x, y) {
-      fit <- costboost(x, y, gains, params = shallow[-1], nrounds = 3, nfold = 3, calibration = "none")
-      predict(fit, x, type = "prob")
+      fit <- costboost(x, y, gains, params = shallow[-1], nrounds = 3, folds = thirds(NROW(y)), calibration = "none")
+      as.vector(predict(fit, x, type = "prob"))
     }
   )
 })
@@ -20,7 +23,7 @@ scorers <- function(x, y) {
   dtrain <- xgb.DMatrix(x, label = y)
   booster <- xgb.train(logistic, dtrain, 3)
   simple <- xgboost(x, factor(y), nrounds = 3)
-  fit <- costboost(y ~ ., cbind(x, y), payoff(tp = 2, fp = -1), nrounds = 3, nfold = 3, seed = 1)
+  fit <- costboost(y ~ ., cbind(x, y), payoff(tp = 2, fp = -1), nrounds = 3, folds = thirds(NROW(y)), seed = 1)
   labelled <- function(new) xgb.DMatrix(new, label = y[seq_len(nrow(new))])
   list(
     predict = function(new) unname(predict(booster, new)),
@@ -28,7 +31,7 @@ scorers <- function(x, y) {
     shap = function(new) unname(predict(booster, new, predcontrib = TRUE)),
     evals = function(new) xgb.train(logistic, dtrain, 3, list(new = labelled(new)), verbose = 0)$evaluation_log,
     xgboost = function(new) unname(predict(simple, new)),
-    costboost = function(new) predict(fit, new, type = "prob")
+    costboost = function(new) as.vector(predict(fit, new, type = "prob"))
   )
 }
 
@@ -39,7 +42,7 @@ customers <- function(rows = 150) {
     spend = round(rlnorm(rows, 3), 2), orders = rpois(rows, 2), member = runif(rows) < 0.5,
     town = sample(c("Ely", "K\u00f6ln", "New York", "Oslo", "Rome", NA), rows, TRUE),
     joined = as.Date("2023-12-01") + sample(90, rows, TRUE),
-    seen = .POSIXct(1.7e9 + sample(3e5, rows), "UTC"), account = 5e12 + sample(500, rows)
+    seen = .POSIXct(1.7e9 + sample(3e5, rows), "UTC"), account = 5e12 + sample(500, rows, TRUE)
   )
   score <- rowSums(scale(sapply(table[-4], xtfrm))) + 2 * table$town %in% c("Oslo", NA)
   table$spend[c(3, 8)] <- NA

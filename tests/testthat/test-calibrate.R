@@ -8,8 +8,8 @@ test_that("logistic calibration is glm()'s fit, and isotonic is isoreg()'s", {
     predict(calibrate(prob, label, "logistic"), prob), unname(fitted(glm(label ~ qlogis(prob), binomial))),
     tolerance = 0.002
   )
-  blocks <- monotone_blocks(prob, label, engine_resources())
-  expect_equal(rep(blocks$total / blocks$rows, blocks$rows), isoreg(prob, label)$yf)
+  blocks <- monotone_blocks(prob, label, 1, engine_resources())
+  expect_equal(rep(blocks$total / blocks$weight, blocks$weight), isoreg(prob, label)$yf)
   calibrated <- predict(calibrate(prob, label, "isotonic"), c(0, sort(prob), 1))
   expect_false(is.unsorted(calibrated))
   expect_true(all(calibrated > 0 & calibrated < 1))

@@ -14,7 +14,7 @@ test_that("the coupon analysis finds a gain, and all parts of the fit agree", {
   expect_equal(estimate$gain * nrow(retail), sum(summary(retail_fit)$profit) - (3 * 2811 - 10 * 506))
   expect_equal(summary(retail_fit)$share, c(prop.table(table(retail_fit$held_out$action))))
   expect_identical(retail_fit$booster$niter, retail_fit$nrounds)
-  expect_output(print(summary(retail_fit)), "coupon if P\\(yes\\) < 0.231.*95% interval.*Tuned threshold.*Their profit")
+  expect_output(print(summary(retail_fit)), "coupon if P\\(yes\\) < 0.231.*95% interval.*a tuned one.*Their profit")
 })
 
 test_that("predict() gives actions, probabilities and values that fit together", {
@@ -40,34 +40,32 @@ test_that("every way to give the same problem gives the same fit", {
   )
   for (other in fits) {
     expect_identical(other$estimate[1:3], fit$estimate[1:3])
-    expect_identical(predict(other, plain, "prob"), predict(fit, plain, "prob"))
+    expect_identical(as.vector(predict(other, plain, "prob")), as.vector(predict(fit, plain, "prob")))
   }
 })
 
-test_that("a fold's own labels have no part in its rule", {
+test_that("a fold's own labels have no part in its trees, nor in time order in any rule", {
   folds <- split(1:1500, rep(1:4, 375))
   flipped <- plain
   flipped$returned[folds[[2]]] <- rev(plain$returned[folds[[2]]])
-  # In time order those rows come last, so no other row's rule may see them either.
-  for (order in list(list(folds = folds), list(time = rep(c(1, 4, 2, 3), 375), nfold = 3))) {
-    fits <- lapply(list(plain, flipped), function(data) {
-      do.call(quick, c(list(returned ~ ., data, coupon, calibration = "logistic"), order))$held_out
-    })
-    own <- fits[[1]]$row %in% folds[[2]]
-    expect_identical(fits[[1]]$prob[own], fits[[2]]$prob[own])
-    expect_identical(identical(fits[[1]]$prob, fits[[2]]$prob), is.null(order$folds))
-  }
+  held_out <- function(...) lapply(list(plain, flipped), function(data) quick(returned ~ ., data, coupon, ...)$held_out)
+  # Those rows come last, so no other row's rule may see them either.
+  fits <- held_out(time = rep(c(1, 4, 2, 3), 375), nfold = 3, calibration = "logistic")
+  expect_identical(fits[[1]]$prob, fits[[2]]$prob)
+  fits <- held_out(folds = folds, nrounds = 1, calibration = "none")
+  expect_identical(fits[[1]]$prob[folds[[2]]], fits[[2]]$prob[folds[[2]]])
+  expect_false(identical(fits[[1]]$prob, fits[[2]]$prob))
 })
 
-test_that("columns of the payoff, the groups and the time are features only on request", {
+test_that("a payoff's columns are features, and those of the groups and the time only on request", {
   data <- transform(customers[c(features, "amount", "id", "returned")], day = as.Date("2024-01-01") + 1:1500 %/% 10)
   pay <- payoff(tn = ~amount, fn = -4)
   used <- function(...) quick(..., payoff = pay, group = "id", time = ~day)$booster$feature_names
-  expect_identical(used(returned ~ ., data), features)
-  expect_identical(used(returned ~ . + amount, data), c(features, "amount"))
-  expect_identical(used(data[-9], data$returned), features)
-  expect_identical(used(data[1:7], data$returned, data = data), c(features, "amount"))
-  expect_output(print(quick(returned ~ ., data[-10], pay, group = "id")), "Not features: amount, id")
+  expect_identical(used(returned ~ ., data), c(features, "amount"))
+  expect_identical(used(returned ~ . - amount + day, data), c(features, "day"))
+  expect_identical(used(data[-9], data$returned), c(features, "amount"))
+  expect_identical(used(data[c(1:6, 10)], data$returned, data = data), c(features, "day"))
+  expect_output(print(quick(returned ~ ., data[-10], pay, group = "id")), "Not features: id")
   expect_refusal(quick(plain, plain$returned, coupon), "\"returned\" is the outcome")
   expect_refusal(quick(returned ~ ., plain, payoff(tn = ~ returned == "no")), "not known when deciding")
 })
@@ -97,7 +95,7 @@ test_that("groups stay whole, and repeating rows within them buys no precision",
   width <- function(fit) fit$estimate$upper - fit$estimate$lower
   expect_equal(width(grouped), width(fit), tolerance = 0.15)
   thirds <- split(1:6000, rep(1:3, each = 2000))
-  expect_refusal(quick(returned ~ ., copies, coupon, group = "id", folds = thirds), "part row")
+  expect_refusal(quick(returned ~ ., copies, coupon, group = "id", folds = thirds), "is split across")
 })
 
 test_that("time folds train on the past only, and never part equal times", {

@@ -105,6 +105,6 @@ test_that("bad input is refused with its cause", {
   expect_refusal(cv_threshold(params, numbered, coupon), "not outcomes of the payoff")
   expect_refusal(cv_threshold(params, customers[1:12, ], coupon), "\"yes\" has .* too few for 5 folds")
   expect_refusal(cv_threshold(params, customers, coupon, thresholds = 10:69), "`thresholds` has 60")
-  expect_refusal(cv_threshold(params, customers, payoff(fn = 1:5)), "5 values, but there are 3317 rows")
+  expect_refusal(cv_threshold(params, customers, payoff(fn = -1:-5)), "5 values, but there are 3317 rows")
   expect_refusal(xgb.cv(list(), numbered, 2, 3, feval = profit_metric(payoff(tn = 1))), "needs probabilities")
 })

@@ -55,6 +55,7 @@ test_that("profit_curve() equals a loop over thresholds", {
   withr::local_seed(4)
   for (trial in 1:20) {
     problem <- random_problem(50, 2, 2, trial %% 2 == 0)
+    problem$payoff <- with_positive(problem$payoff, "o2")
     prob <- problem$prob[, 2]
     slopes <- colSums(problem$profits[, , 2] - problem$profits[, , 1])
     upper <- if (slopes[2] >= slopes[1]) 2 else 1
@@ -100,9 +101,8 @@ test_that("labels and probabilities are matched to outcomes however they are spe
 
 test_that("an unclear positive outcome is never guessed silently", {
   credit <- list(lend = c(good = 1, bad = -5), refuse = c(good = 0, bad = 0))
-  withr::local_options(rlib_message_verbosity = "verbose")
-  expect_message(decide(0.1, payoff_table(!!!credit)), "probability of \"bad\"")
-  expect_refusal(profit(c(0.1, 0.9), c("good", "bad"), payoff_table(!!!credit)), "unclear which outcome")
+  expect_refusal(decide(0.1, payoff_table(!!!credit)), "needs a positive outcome")
+  expect_refusal(profit(c(0.1, 0.9), c("good", "bad"), payoff_table(!!!credit)), "needs a positive outcome")
   expect_identical(profit(c(0.1, 0.9), c("good", "bad"), payoff_table(!!!credit, .positive = "bad")), 1)
   expect_identical(profit(c(0.9, 0.1), c("good", "bad"), payoff_table(!!!credit, .positive = "good")), 1)
 })
@@ -115,7 +115,7 @@ test_that("bad probabilities and labels are refused with their cause", {
   expect_refusal(decide(cbind(stay = 0.5, go = 0.5), coupon), "not outcomes of the payoff")
   expect_refusal(decide(factor("yes"), coupon), "numeric vector")
   expect_refusal(profit(1:2 / 4, 0:1, coupon), "not outcomes of the payoff: \"0\", \"1\"")
-  expect_refusal(profit(1:2 / 4, 1:2, payoff(tn = 1)), "values \"1\", \"2\"")
+  expect_refusal(profit(1:2 / 4, 1:2, payoff(tn = 1)), "which of \"1\", \"2\"")
   expect_refusal(profit(1:2 / 4, "no", coupon), "1 value, but the data has 2 rows")
   expect_refusal(profit(1:2 / 4, c("no", NA), coupon), "missing value.*row 2")
   expect_refusal(profit(1:2 / 4, c("no", "no"), coupon, threshold = 23), "out-of-range")

@@ -180,12 +180,13 @@ label_users <- c(
 test_that("a label means the same however it is typed", {
   labels <- list(
     y == 1, as.integer(y), as_long(y), matrix(y), data.frame(y), word, factor(word), padded(word),
-    factor(padded(word), unique(padded(word)[order(y)])), c("no", "Yes")[y + 1], c("2", "10")[y + 1]
+    factor(padded(word), unique(padded(word)[order(y)])), c("no", "Yes")[y + 1]
   )
   for (use in label_users) {
     expected <- use(y)
     for (label in labels) expect_identical(use(label), expected)
   }
+  expect_identical(trainers$xgb.train(x, c("2", "10")[y + 1]), trainers$xgb.train(x, y))
 })
 
 test_that("bad labels are refused everywhere", {

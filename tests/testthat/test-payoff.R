@@ -20,7 +20,7 @@ test_that("the three ways to state a payoff agree", {
   names(dimnames(turned)) <- c("truth", "response")
   expect_identical(as_payoff(turned, "cost"), coupon)
   expect_identical(payoff_table(coupon = c(yes = -10, no = 3), nothing = list(no = 0, yes = 0)), coupon)
-  expect_equal(c(bayes_threshold(coupon), bayes_threshold(payoff(tn = 3, fn = -10))), c(3, 3) / 13)
+  expect_equal(c(bayes_threshold(coupon), bayes_threshold(payoff(tn = 3, fn = -10))), c(yes = 3, 3) / 13)
 })
 
 test_that("thresholds follow rows, and a constant winner is reported", {
@@ -30,7 +30,7 @@ test_that("thresholds follow rows, and a constant winner is reported", {
   expect_warning(expect_identical(bayes_threshold(payoff(tp = 2, fp = 1)), 0), "\"1\" always wins")
   three <- payoff_table(a = c(no = 1, yes = -5), b = c(no = 0.5, yes = -1), c = c(no = 0, yes = 0))
   expect_equal(bayes_threshold(three), c(`a|b` = 1 / 9, `b|c` = 1 / 3))
-  expect_warning(payoff(fp = 1, fn = 5), "costs are negative")
+  expect_refusal(payoff(fp = 1, fn = 5), "costs are negative")
 })
 
 test_that("formulas use the data, and constants or tables from outside it", {

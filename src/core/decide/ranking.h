@@ -8,18 +8,20 @@ namespace costboost {
 
 // Rows that are next to each other in order of score.
 struct ScoreBlock {
-  double value;  // their mean score
-  double total;  // of their amounts
-  double rows;
+  double value;   // their mean score
+  double total;   // of their weighted amounts
+  double weight;  // of the rows
 };
 
-// Each row's amount: its value, less its baseline if there are any.
+// Each row's amount: its value, less its baseline if there are any. Null weights are all 1.
 struct Amounts {
   const double* values;
   const double* baselines;
+  const double* weights;
 
-  double operator[](std::size_t row) const {
-    return values[row] - (baselines == nullptr ? 0 : baselines[row]);
+  double weight(std::size_t row) const { return weights == nullptr ? 1 : weights[row]; }
+  double weighted(std::size_t row) const {
+    return weight(row) * (values[row] - (baselines == nullptr ? 0 : baselines[row]));
   }
 };
 
@@ -34,5 +36,15 @@ ScoreBlocks group_by_score(const double* scores, Amounts amounts, std::size_t co
 
 // Merges neighbours until the blocks' mean amounts rise: the least-squares monotone fit.
 void pool_violators(ScoreBlocks& blocks);
+
+// Arrays with room for a point for each block, and one more for an infinite threshold.
+struct ProfitCurve {
+  double* threshold;
+  double* profit;
+  double* share;  // of the weight at or above the threshold
+};
+
+// Rows below a threshold earn their value, and the others their baseline.
+void trace_profit(const ScoreBlocks& blocks, Amounts amounts, std::size_t count, ProfitCurve out);
 
 }  // namespace costboost
