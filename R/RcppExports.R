@@ -61,6 +61,14 @@ row_hashes <- function(features, resources) {
     .Call(`_costboost_row_hashes`, features, resources)
 }
 
+histogram_cuts <- function(features, resources) {
+    .Call(`_costboost_histogram_cuts`, features, resources)
+}
+
+histogram_weights <- function(features, cuts, weights, resources) {
+    .Call(`_costboost_histogram_weights`, features, cuts, weights, resources)
+}
+
 model_check <- function(model) {
     invisible(.Call(`_costboost_model_check`, model))
 }

@@ -174,6 +174,30 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// histogram_cuts
+Rcpp::List histogram_cuts(const Rcpp::List& features, const Rcpp::List& resources);
+RcppExport SEXP _costboost_histogram_cuts(SEXP featuresSEXP, SEXP resourcesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type features(featuresSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type resources(resourcesSEXP);
+    rcpp_result_gen = Rcpp::wrap(histogram_cuts(features, resources));
+    return rcpp_result_gen;
+END_RCPP
+}
+// histogram_weights
+Rcpp::List histogram_weights(const Rcpp::List& features, const Rcpp::List& cuts, const std::vector<double>& weights, const Rcpp::List& resources);
+RcppExport SEXP _costboost_histogram_weights(SEXP featuresSEXP, SEXP cutsSEXP, SEXP weightsSEXP, SEXP resourcesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type features(featuresSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type cuts(cutsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type resources(resourcesSEXP);
+    rcpp_result_gen = Rcpp::wrap(histogram_weights(features, cuts, weights, resources));
+    return rcpp_result_gen;
+END_RCPP
+}
 // model_check
 void model_check(const Rcpp::List& model);
 RcppExport SEXP _costboost_model_check(SEXP modelSEXP) {
@@ -397,6 +421,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_costboost_threshold_curve", (DL_FUNC) &_costboost_threshold_curve, 5},
     {"_costboost_logistic_line", (DL_FUNC) &_costboost_logistic_line, 4},
     {"_costboost_row_hashes", (DL_FUNC) &_costboost_row_hashes, 2},
+    {"_costboost_histogram_cuts", (DL_FUNC) &_costboost_histogram_cuts, 2},
+    {"_costboost_histogram_weights", (DL_FUNC) &_costboost_histogram_weights, 4},
     {"_costboost_model_check", (DL_FUNC) &_costboost_model_check, 1},
     {"_costboost_document_read", (DL_FUNC) &_costboost_document_read, 1},
     {"_costboost_document_write", (DL_FUNC) &_costboost_document_write, 2},
