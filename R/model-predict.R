@@ -51,7 +51,7 @@ predict.costboost_booster <- function(object, newdata, missing = NA, outputmargi
   query <- entry$row_query
   if (nargs() == 2L && !is.null(entry$pointer) && is_plain_row(newdata, query$features)) {
     query$features$values <- newdata
-    return(with_row_names(score_rows(entry$parts$model, entry$pointer, query, FALSE), newdata))
+    return(with_row_names(booster_scores(entry$parts$model, entry$pointer, query, FALSE), newdata))
   }
   compiled <- compiled_model(object)
   # Without its class, a booster's fields are read without a search for methods.
@@ -68,7 +68,7 @@ predict.costboost_booster <- function(object, newdata, missing = NA, outputmargi
   if (!identical(kind, "leaves")) check_margin(margin, booster$schema, length(booster$model$base_score), "newdata")
   query <- new_query(features, margin, rounds_to_use(booster, iterationrange, ntreelimit), booster$nthread)
   values <- if (is.null(kind)) {
-    values <- score_rows(booster$model, compiled, query, margins)
+    values <- booster_scores(booster$model, compiled, query, margins)
     with_row_names(if (strict_shape) as.matrix(values) else values, newdata)
   } else {
     explain_rows(object, query, kind, row_names(newdata), strict_shape)
@@ -88,7 +88,7 @@ predict.costboost_booster <- function(object, newdata, missing = NA, outputmargi
 #' @param query List from `new_query()`.
 #' @param margins Flag: leave margins as they are?
 #' @noRd
-score_rows <- function(model, compiled, query, margins) {
+booster_scores <- function(model, compiled, query, margins) {
   transformed <- !margins && transforms(model$objective)
   values <- with_engine(model_predict(compiled, query, transformed))
   outputs <- length(model$base_score)
