@@ -16,8 +16,8 @@ most_nesting <- 64L
 #' | Columns | `r money(most_columns)` |
 #' | Stored values of a sparse matrix | `r money(.Machine$integer.max)`, as in the Matrix package |
 #' | Levels of a categorical column | `r money(most_levels)` |
-#' | Classes | `r money(most_classes)` |
-#' | Rows times classes in training | `r money(most_margins)` |
+#' | Classes, label columns or quantiles | `r money(most_classes)` |
+#' | Rows times any of those in training | `r money(most_margins)` |
 #' | Depth of a tree | `r money(most_depth)` |
 #' | Nesting in a model file | `r most_nesting` |
 #' | Size of a label, weight, margin or payoff | `r format(largest_float)` |

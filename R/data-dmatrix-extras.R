@@ -46,6 +46,14 @@ slice <- function(object, ...) {
   if (missing(object)) masked(...) else masked(object, ...)
 }
 
+#' A DMatrix's features as training reads them
+#' @inheritParams xgb.QuantileDMatrix
+#' @noRd
+typed_features <- function(dmat) {
+  features <- check_dmatrix(dmat, "dmat")$features
+  align_features(features, feature_schema(features), "dmat")
+}
+
 #' Features as a dense numeric matrix, with categories counted from 0
 #' @param features List from `as_features()`.
 #' @noRd
@@ -64,7 +72,7 @@ feature_matrix <- function(features) {
 #' @export
 xgb.get.DMatrix.data <- function(dmat) {
   rlang::check_installed("Matrix")
-  values <- feature_matrix(check_dmatrix(dmat, "dmat")$features)
+  values <- feature_matrix(typed_features(dmat))
   present <- which(!is.na(values), arr.ind = TRUE)
   Matrix::sparseMatrix(present[, 1L], present[, 2L], x = values[present], dims = dim(values), repr = "R")
 }
@@ -72,7 +80,7 @@ xgb.get.DMatrix.data <- function(dmat) {
 #' @rdname xgb.QuantileDMatrix
 #' @export
 xgb.get.DMatrix.num.non.missing <- function(dmat) {
-  features <- check_dmatrix(dmat, "dmat")$features
+  features <- typed_features(dmat)
   if (!isS4(features$values)) {
     return(as.double(sum(!is.na(feature_matrix(features)))))
   }
@@ -85,7 +93,7 @@ xgb.get.DMatrix.num.non.missing <- function(dmat) {
 #' @export
 xgb.get.DMatrix.qcut <- function(dmat, output = c("list", "arrays"), max_bin = 256) {
   cuts <- with_engine(
-    column_cuts(check_dmatrix(dmat, "dmat")$features, dmat$weight, check_count(max_bin, "max_bin", 2, most_levels))
+    column_cuts(typed_features(dmat), dmat$weight, check_count(max_bin, "max_bin", 2, most_levels))
   )
   edges <- stats::setNames(lapply(cuts, function(inner) c(-Inf, single_precision(inner), Inf)), colnames(dmat))
   if (check_choice(output[1L], "output", c("list", "arrays")) == "list") {

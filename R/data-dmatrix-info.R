@@ -1,15 +1,15 @@
-row_fields <- c("label", "weight", "base_margin")
-lacking_fields <- c("group", "qid", "label_lower_bound", "label_upper_bound")
+row_fields <- c("label", "weight", "base_margin", "label_lower_bound", "label_upper_bound")
 
 #' Read or change a field of a DMatrix
 #'
 #' @param object A DMatrix from [xgb.DMatrix()]. `getinfo()` also reads a booster's feature names and types.
-#' @param name String: `"label"`, `"weight"`, `"base_margin"`, `"feature_weights"`, `"feature_name"` or
-#'   `"feature_type"`. `getinfo()` also reads `"nrow"`.
+#' @param name String: `"label"`, `"weight"`, `"base_margin"`, `"label_lower_bound"`, `"label_upper_bound"`,
+#'   `"group"`, `"qid"`, `"feature_weights"`, `"feature_name"` or `"feature_type"`. `getinfo()` also reads `"nrow"`.
 #' @param info The new value, of the type that [xgb.DMatrix()] takes, or `NULL` to clear the field. For
 #'   `xgb.DMatrix.hasinfo()`, which tells whether a field is set: its name.
 #' @return `getinfo()` returns the field, or `NULL` if it is not set. Labels are always numbers: a
-#'   factor's levels count from 0. `setinfo()` changes `object` in place, but no model that was or is
+#'   factor's levels count from 0. `"group"` is read as offsets, from 0 to the number of rows, and `"qid"` as
+#'   each row's query counted from 1. `setinfo()` changes `object` in place, but no model that was or is
 #'   being trained on it, and returns `TRUE` invisibly.
 #' @examples
 #' customers <- xgb.DMatrix(retail[c("recency", "orders")], label = retail$returned)
@@ -35,21 +35,27 @@ setinfo.default <- function(object, name, info) check_dmatrix(object, "object")
 
 #' @export
 getinfo.costboost_dmatrix <- function(object, name) {
-  fields <- c(row_fields, "feature_weights", "feature_name", "feature_type", "nrow", lacking_fields)
+  fields <- c(row_fields, "group", "qid", "feature_weights", "feature_name", "feature_type", "nrow")
   switch(check_choice(name, "name", fields),
     feature_name = colnames(object),
     feature_type = feature_types(object$features),
     nrow = nrow(object),
+    group = if (!is.null(object$qid)) c(0L, cumsum(tabulate(object$qid))),
+    weight = if (isTRUE(object$weighs_queries)) object$weight[run_starts(object$qid)] else object$weight,
     object[[name]]
   )
 }
 
 #' @export
 setinfo.costboost_dmatrix <- function(object, name, info) {
-  fields <- c(row_fields, "feature_weights", "feature_name", "feature_type")
-  switch(check_choice(name, "name", fields, lacking_fields),
-    label = list2env(as_label(info, nrow(object)), object),
-    weight = object$weight <- as_weight(info, nrow(object)),
+  fields <- c(row_fields, "group", "qid", "feature_weights", "feature_name", "feature_type")
+  switch(check_choice(name, "name", fields),
+    label = list2env(label_fields(info, object), object),
+    label_lower_bound = ,
+    label_upper_bound = object[[name]] <- as_bound(info, nrow(object), name),
+    group = set_queries(object, queries_of_sizes(info, nrow(object))),
+    qid = set_queries(object, queries_of_ids(info, nrow(object))),
+    weight = list2env(weight_fields(info, object), object),
     base_margin = object$base_margin <- as_base_margin(info, nrow(object)),
     feature_name = object$features["names"] <- list(as_feature_names(info, ncol(object))),
     feature_weights = object$feature_weights <- as_feature_weights(info, object$features),

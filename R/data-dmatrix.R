@@ -22,7 +22,10 @@
 #' | Format | Option | Meaning |
 #' | --- | --- | --- |
 #' | `csv` | `label_column`, `weight_column` | A column's name, or its position counted from 0. By default, none. |
-#' | | `delimiter`, `dec` | The marks between fields and before decimals, as in [data.table::fread()]. |
+#' | | `header` | `true` or `false`. Needed where the first row could be names or values. |
+#' | | `delimiter` | The mark between fields. By default, the tab, comma, semicolon or bar that most lines have. |
+#' | | `dec` | The decimal mark: `.` (the default) or `,`. Marks of thousands are an error. |
+#' | | `na` | A mark for missing values besides `NA` and an empty cell, such as `?`. |
 #' | | `skip` | The number of lines above the table. |
 #' | `libsvm` | `indexing_mode` | The first column's index: 0 (the default), 1, or -1 for 1 unless a 0 occurs. |
 #'
@@ -33,9 +36,11 @@
 #'   frame, or a file's path.
 #' @param label Numeric or logical vector, factor or character vector: the outcome of each row. A
 #'   factor's levels become 0, 1, ..., so the second of two is the positive class. Strings are sorted
-#'   first, regardless of case, and by value if they are numbers.
-#' @param weight Numeric vector: a weight of zero or more for each row.
-#' @param base_margin Numeric vector, or matrix with a column for each class: the margins that
+#'   first, regardless of case, and by value if they are numbers. A matrix or data frame of numbers holds
+#'   several outcomes, a column for each. A [survival::Surv()] object sets the bounds and, if it is
+#'   right-censored, the label that `"survival:cox"` takes: the time, negative if censored.
+#' @param weight Numeric vector: a weight of zero or more for each row, or for each query.
+#' @param base_margin Numeric vector, or matrix with a column for each output: the margins that
 #'   boosting starts from, instead of `base_score`.
 #' @param missing Number that stands for a missing value besides `NA`.
 #' @param silent,nthread,data_split_mode Accepted for xgboost's sake and not used.
@@ -43,9 +48,13 @@
 #' @param feature_types Character vector of xgboost's type codes, or `NULL`. `"c"` makes a column
 #'   of the numbers 0, 1, ... categorical.
 #' @param feature_weights Numeric vector: each column's weight in column sampling.
-#' @param group,qid,label_lower_bound,label_upper_bound Not supported; `NULL`.
+#' @param group,qid The queries whose rows are ranked together, or `NULL`. `group` is a numeric vector with the
+#'   number of rows of each query. `qid` names each row's query: by numbers, which must not fall, or by strings or a
+#'   factor. Either way a query's rows are adjacent.
+#' @param label_lower_bound,label_upper_bound Numeric vectors, or `NULL`: the times between which each row's event
+#'   lies, for `"survival:aft"`. They are equal where the time is known. An open end is 0 or `Inf`.
 #' @param ... Must be empty.
-#' @param info Named list of `label`, `weight` and `base_margin`: xgboost 1.7's way to give them.
+#' @param info Named list of fields such as `label` and `weight`: xgboost 1.7's way to give them.
 #' @return An object of class `costboost_dmatrix`. As in xgboost it is a reference: [setinfo()]
 #'   changes it for every variable that holds it.
 #' @seealso [getinfo()], [xgb.slice.DMatrix()], [costboost-limits]
@@ -61,10 +70,10 @@ xgb.DMatrix <- function(data, label = NULL, weight = NULL, base_margin = NULL, m
                         label_upper_bound = NULL, feature_weights = NULL, data_split_mode = "row",
                         ..., info = list()) {
   check_no_dots(...)
-  refuse_given(
-    group = group, qid = qid, label_lower_bound = label_lower_bound,
-    label_upper_bound = label_upper_bound
-  )
+  if (!is.null(group) && !is.null(qid)) fail("{.arg group} and {.arg qid} both give the queries. Give only one.")
+  if (inherits(label, "Surv") && !is.null(label_lower_bound %||% label_upper_bound)) {
+    fail("A {.cls Surv} label has its own bounds. Leave out {.arg label_lower_bound} and {.arg label_upper_bound}.")
+  }
   if (is_dmatrix(data)) {
     fail("{.arg data} is a DMatrix already. Use {.fn setinfo} to change its fields.")
   }
@@ -76,11 +85,14 @@ xgb.DMatrix <- function(data, label = NULL, weight = NULL, base_margin = NULL, m
   }
   if (length(info) > 0L && !(is.list(info) && rlang::is_named(info))) fail("{.arg info} must be a named list.")
   fields <- c(
-    info, list(label = label, weight = weight, base_margin = base_margin, feature_type = feature_types),
+    list(group = group, qid = qid), info, list(label = label, weight = weight, base_margin = base_margin, feature_type = feature_types),
     if (!base::missing(feature_names)) list(feature_name = feature_names %||% character()),
-    list(feature_weights = feature_weights)
+    list(feature_weights = feature_weights), mget(bound_fields)
   )
+  # A weight may be given for each query, so the queries come first.
+  fields <- fields[order(!names(fields) %in% c("group", "qid"))]
   for (i in which(!vapply(fields, is.null, NA))) setinfo(dmatrix, names(fields)[i], fields[[i]])
+  check_bound_order(dmatrix)
   dmatrix
 }
 
@@ -106,7 +118,7 @@ copy_dmatrix <- function(dmatrix) {
   copy
 }
 
-#' @param fields Named list: `features` and any of `label`, `label_levels`, `weight`, `base_margin`.
+#' @param fields Named list: `features` and any of the `row_fields`, `label_levels` and `qid`.
 #' @noRd
 new_dmatrix <- function(fields) {
   # Copies share it, and so the bins that training keeps.
@@ -147,7 +159,7 @@ dimnames.costboost_dmatrix <- function(x) {
 
 #' @export
 print.costboost_dmatrix <- function(x, verbose = FALSE, ...) {
-  fields <- Filter(function(name) !is.null(x[[name]]), row_fields)
+  fields <- c(Filter(function(name) !is.null(x[[name]]), row_fields), if (!is.null(x$qid)) "group")
   cat(sprintf(
     "costboost DMatrix  dim: %d x %d  info: %s  colnames: %s\n", nrow(x), ncol(x),
     if (length(fields) > 0L) toString(fields) else "none", if (is.null(colnames(x))) "no" else "yes"
@@ -159,13 +171,15 @@ print.costboost_dmatrix <- function(x, verbose = FALSE, ...) {
 
 #' Take some rows of a DMatrix
 #'
-#' Labels, weights and base margins follow their rows, and so does any attribute that you have set
+#' Labels, bounds, weights, queries and base margins follow their rows, and so does any attribute that you have set
 #' on the DMatrix with one value or row for each of its rows.
 #'
 #' @param object,x A DMatrix from [xgb.DMatrix()].
 #' @param idxset Integer or logical vector: the rows, as for a matrix.
 #' @param colset Integer, logical or character vector: the columns. All by default.
-#' @param allow_groups,drop Accepted for xgboost's sake and not used.
+#' @param allow_groups Flag: allow a slice that splits queries? It keeps their parts if the rows of each are
+#'   adjacent, and otherwise has no queries. Whole queries can always be taken, in any order.
+#' @param drop Accepted for xgboost's sake and not used.
 #' @return A new DMatrix.
 #' @examples
 #' customers <- xgb.DMatrix(retail[c("recency", "orders")], label = retail$returned)
@@ -173,7 +187,8 @@ print.costboost_dmatrix <- function(x, verbose = FALSE, ...) {
 #' xgb.slice.DMatrix(customers, retail$orders > 5)
 #' @export
 xgb.slice.DMatrix <- function(object, idxset, allow_groups = FALSE) {
-  check_dmatrix(object, "object")[idxset, ]
+  rows <- locate(idxset, nrow(check_dmatrix(object, "object")), "idxset")
+  slice_dmatrix(object, rows, seq_len(ncol(object)), check_flag(allow_groups, "allow_groups"))
 }
 
 #' @rdname xgb.slice.DMatrix
@@ -182,7 +197,16 @@ xgb.slice.DMatrix <- function(object, idxset, allow_groups = FALSE) {
   rows <- if (missing(idxset)) seq_len(nrow(x)) else locate(idxset, nrow(x), "idxset")
   all_columns <- missing(colset) || is.null(colset)
   columns <- if (all_columns) seq_len(ncol(x)) else locate(colset, ncol(x), "colset", colnames(x))
-  slice <- slice_fields(x, rows)
+  slice_dmatrix(x, rows, columns, FALSE)
+}
+
+#' @param x A DMatrix.
+#' @param rows,columns Integer vectors of positions.
+#' @inheritParams xgb.slice.DMatrix
+#' @noRd
+slice_dmatrix <- function(x, rows, columns, allow_groups) {
+  hint <- "To take parts of queries, use `xgb.slice.DMatrix(allow_groups = TRUE)`."
+  slice <- slice_fields(x, rows, slice_queries(x$qid, rows, if (!allow_groups) "the slice", hint))
   slice$features <- subset_features(x$features, rows, columns)
   slice$feature_weights <- x$feature_weights[columns]
   check_feature_names(colnames(slice), "colset")
@@ -214,10 +238,12 @@ locate <- function(index, count, arg, names = NULL) {
 #' A DMatrix with some rows of another's fields and attributes, and no features yet
 #' @param dmatrix A DMatrix.
 #' @param rows Integer vector of positions.
+#' @param qid Integer vector or `NULL`: their queries.
 #' @noRd
-slice_fields <- function(dmatrix, rows) {
+slice_fields <- function(dmatrix, rows, qid = slice_queries(dmatrix$qid, rows)) {
   fields <- lapply(mget(row_fields, dmatrix, ifnotfound = list(NULL)), take_rows, rows)
-  slice <- new_dmatrix(c(fields, list(label_levels = dmatrix$label_levels)))
+  kept <- c("label_levels", "label_names", "censoring", if (!is.null(qid)) "weighs_queries")
+  slice <- new_dmatrix(c(fields, mget(kept, dmatrix, ifnotfound = list(NULL)), list(qid = qid)))
   for (name in setdiff(names(attributes(dmatrix)), "class")) {
     value <- attr(dmatrix, name)
     attr(slice, name) <- if (NROW(value) == nrow(dmatrix)) take_rows(value, rows) else value

@@ -106,29 +106,32 @@ check_label_numbering <- function(label, levels, arg) {
 
 label_kinds <- c(
   probability = "labels from 0 to 1, or two levels", positive = "labels above 0", count = "labels of 0 or more",
-  above_minus_one = "labels above -1", nonzero = "labels other than 0"
+  above_minus_one = "labels above -1", nonzero = "labels other than 0", binary = "labels of 0 or 1",
+  grade = "labels from 0 to 31, or `ndcg_exp_gain = FALSE`", relevance = "labels of 0 or more"
 )
 
 #' Check that labels are of the kind that an objective or metric needs
 #' @param dmatrix A DMatrix.
-#' @param kind String: "number", "class", or a name in `label_kinds`.
-#' @param classes Whole number: the model's outputs.
+#' @param kind String: "number", "class", "time", "bounds", or a name in `label_kinds`.
+#' @param classes Whole number: the model's classes, or 1.
 #' @param user String that names the objective or metric.
 #' @param arg String: the argument that the labels came in.
 #' @noRd
 check_label_kind <- function(dmatrix, kind, classes, user, arg) {
+  if (kind == "bounds") {
+    return(check_bounds(dmatrix, user, arg))
+  }
+  check_label_shape(dmatrix, kind, user, arg)
   label <- dmatrix$label
   levels <- dmatrix$label_levels
-  if (is.null(label)) {
-    fail("{.arg {arg}} has no label, which {user} needs.")
-  }
-  if (kind == "class") {
-    check_limit(as.double(length(label)) * classes, most_margins, sprintf("`%s`", arg), "rows times classes")
-  }
   fits <- switch(kind,
-    number = TRUE,
+    number = ,
+    time = TRUE,
+    binary = all(label %in% 0:1),
+    grade = min(label) >= 0 && max(label) <= 31,
     probability = min(label) >= 0 && max(label) <= 1,
     positive = min(label) > 0,
+    relevance = ,
     count = min(label) >= 0,
     above_minus_one = min(label) > -1,
     nonzero = all(label != 0),
@@ -136,7 +139,7 @@ check_label_kind <- function(dmatrix, kind, classes, user, arg) {
   )
   if (!fits) {
     needed <- if (kind == "class") sprintf("the classes 0 to %d", classes - 1L) else label_kinds[[kind]]
-    found <- paste(if (is.null(levels)) "values" else "levels", some_of(levels %||% sort(unique(label))))
+    found <- paste(if (is.null(levels)) "values" else "levels", some_of(levels %||% sort(unique(c(label)))))
     fail(c(
       "{user} needs {needed}.",
       x = "The label of {.arg {arg}} has the {found}.",
@@ -145,25 +148,48 @@ check_label_kind <- function(dmatrix, kind, classes, user, arg) {
   }
 }
 
+#' @inheritParams check_label_kind
+#' @noRd
+check_label_shape <- function(dmatrix, kind, user, arg) {
+  censoring <- dmatrix$censoring
+  if (!is.null(censoring) && !(kind == "time" && censoring == "right")) {
+    fail(c(
+      "The label of {.arg {arg}} holds {censoring}-censored times, which {user} does not take.",
+      i = "\"survival:aft\" takes any censored times, and \"survival:cox\" right-censored ones."
+    ))
+  }
+  if (is.null(dmatrix$label)) fail("{.arg {arg}} has no label, which {user} needs.")
+  if (kind == "class" && is.matrix(dmatrix$label)) {
+    fail("The label of {.arg {arg}} has {ncol(dmatrix$label)} columns, but {user} needs one class for each row.")
+  }
+}
+
 #' Check that rows have weight and, where it matters, enough classes
 #' @param dmatrix A DMatrix.
 #' @param rows Integer vector of its rows, or `NULL` for all.
-#' @param needs String: "any" label, "two" classes or more, or "all" of `classes`.
-#' @param classes Whole number: the model's outputs.
+#' @param needs String: "any" label, an "event", "two" classes or more, or "all" of `classes`.
+#' @param classes Whole number: the model's classes, or 1.
 #' @param user String that names the objective or metric.
 #' @param where String that names the rows.
 #' @noRd
 check_classes <- function(dmatrix, rows, needs, classes, user, where) {
-  take <- function(values) if (is.null(rows)) values else values[rows]
+  take <- function(values) if (is.null(rows)) values else take_rows(values, rows)
   label <- take(dmatrix$label)
   if (!is.null(dmatrix$weight)) {
     counted <- take(dmatrix$weight) >= smallest_float
     if (!any(counted)) fail("Every weight in {where} is zero, or below {smallest_float}.")
-    label <- label[counted]
+    label <- take_rows(label, counted)
   }
   name <- function(codes) some_of(dmatrix$label_levels[codes + 1] %||% codes)
   hint <- c(i = if (!is.null(rows)) "Use fewer folds, or stratified ones.")
-  if (needs != "any" && min(label) == max(label)) {
+  if (needs == "event" && max(label) <= 0) {
+    fail(c("Every time in {where} is censored; {user} needs an event, which has a label above 0.", hint))
+  }
+  constant <- if (needs == "all" && is.matrix(label)) which(apply(label, 2L, min) == apply(label, 2L, max))
+  if (length(constant) > 0L) {
+    fail(c("Column {constant[1L]} of the label has one class in {where}; {user} needs two.", hint))
+  }
+  if (needs %in% c("two", "all") && min(label) == max(label)) {
     fail(c("The label has one class, {name(label[1L])}, in {where}; {user} needs two.", hint))
   }
   absent <- if (needs == "all" && classes > 1L) setdiff(seq_len(classes) - 1, label)

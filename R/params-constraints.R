@@ -52,7 +52,9 @@ as_monotone <- function(values, schema) {
 #' @param first Whole number that the user's positions count from.
 #' @noRd
 as_interactions <- function(groups, schema, first) {
-  if (rlang::is_string(groups) && jsonlite::validate(groups)) groups <- lapply(jsonlite::parse_json(groups), unlist)
+  if (rlang::is_string(groups) && startsWith(trimws(groups), "[")) {
+    groups <- lapply(with_engine(document_read(charToRaw(enc2utf8(groups)))), unlist)
+  }
   if (!is.null(groups) && !is.list(groups)) fail("{.arg interaction_constraints} must be a list of groups of columns.")
   positions <- seq_along(schema$kinds) - 1L
   lapply(unname(groups), function(group) {

@@ -5,13 +5,24 @@
 #' @param shape String: the parameter that shapes it, or `NULL`.
 #' @param block String: the object that holds its parameters in a model file, or `NULL`.
 #' @param probabilities Flag: do its metrics get probabilities?
+#' @param outputs String: it has an output for each of the label's "columns", for each value of its "shape", for
+#'   "either" of those, for each of the "classes", or "one".
+#' @param needs String: what its training rows must hold, as in `check_classes()`, or a "pair" within a query.
 #' @noRd
 objective_row <- function(label, metric, classifies = FALSE, shape = NULL, block = NULL,
-                          probabilities = label %in% c("probability", "class")) {
+                          probabilities = label %in% c("probability", "class"),
+                          outputs = if (label == "class") "classes" else "columns",
+                          needs = if (classifies) "two" else "any") {
   list(
     label = label, metric = metric, classifies = classifies, shape = shape, block = block,
-    probabilities = probabilities
+    probabilities = probabilities, outputs = outputs, needs = needs
   )
+}
+
+#' @inheritParams objective_row
+#' @noRd
+ranking_row <- function(label, metric) {
+  objective_row(label, metric, block = "lambdarank_param", outputs = "one", needs = "pair")
 }
 
 objectives <- list(
@@ -20,7 +31,12 @@ objectives <- list(
   "reg:squaredlogerror" = objective_row("above_minus_one", "rmsle"),
   "reg:pseudohubererror" = objective_row("number", "mphe", shape = "huber_slope", block = "pseudo_huber_param"),
   "reg:absoluteerror" = objective_row("number", "mae"),
-  "reg:quantileerror" = objective_row("number", "quantile", shape = "quantile_alpha", block = "quantile_loss_param"),
+  "reg:quantileerror" = objective_row(
+    "number", "quantile", FALSE, "quantile_alpha", "quantile_loss_param", outputs = "either"
+  ),
+  "reg:expectileerror" = objective_row(
+    "number", "expectile", FALSE, "expectile_alpha", "expectile_loss_param", outputs = "shape"
+  ),
   "reg:gamma" = objective_row("positive", "gamma-deviance", block = "reg_loss_param"),
   "reg:tweedie" = objective_row(
     "count", "tweedie-nloglik", FALSE, "tweedie_variance_power", "tweedie_regression_param"
@@ -30,13 +46,18 @@ objectives <- list(
   "binary:logitraw" = objective_row("probability", "logloss", TRUE, block = "reg_loss_param"),
   "binary:hinge" = objective_row("probability", "error", TRUE, probabilities = FALSE),
   "multi:softprob" = objective_row("class", "mlogloss", TRUE, block = "softmax_multiclass_param"),
-  "multi:softmax" = objective_row("class", "mlogloss", TRUE, block = "softmax_multiclass_param")
+  "multi:softmax" = objective_row("class", "mlogloss", TRUE, block = "softmax_multiclass_param"),
+  "survival:cox" = objective_row("time", "cox-nloglik", outputs = "one", needs = "event"),
+  "survival:aft" = objective_row(
+    "bounds", "aft-nloglik", FALSE, "aft_loss_distribution_scale", "aft_loss_param", outputs = "one"
+  ),
+  "rank:pairwise" = ranking_row("number", "ndcg"),
+  "rank:ndcg" = ranking_row("grade", "ndcg"),
+  "rank:map" = ranking_row("binary", "map")
 )
 
 # Stands for an R function.
 custom_objective <- objective_row("number", "rmse")
-
-lacking_objectives <- c("survival:cox", "survival:aft", "rank:pairwise", "rank:ndcg", "rank:map")
 
 #' Whether predict() turns an objective's margins into something else
 #' @param name String: a name in `objectives`, or "custom".
@@ -47,13 +68,16 @@ transforms <- function(name) !name %in% c("custom", "binary:logitraw")
 #' @noRd
 objective_facts <- function(name) objectives[[name]] %||% custom_objective
 
-#' @param params List from `resolve_params()`, with the number of outputs in `num_class`.
+#' @param params List from `with_outputs()`.
 #' @noRd
 default_metric <- function(params) {
   if (params$objective == "custom" && params$num_class > 1L) {
     return("merror")
   }
   metric <- objective_facts(params$objective)$metric
+  if (metric %in% c("ndcg", "map")) {
+    return(paste0(metric, if (params$lambdarank_pair_method == "topk") sprintf("@%.0f", params$lambdarank_num_pair_per_sample)))
+  }
   power <- params$tweedie_variance_power
   if (metric != "tweedie-nloglik") metric else if (power > 1) paste0(metric, "@", power) else "poisson-nloglik"
 }
@@ -63,17 +87,58 @@ default_metric <- function(params) {
 #' @noRd
 check_objective <- function(name, arg) {
   if (identical(name, "reg:linear")) name <- "reg:squarederror"
-  check_choice(name, arg, names(objectives), lacking_objectives)
+  check_choice(name, arg, names(objectives))
 }
 
-#' The number of outputs that the objective has on this data
+#' Parameters with the defaults that depend on others
+#' @param params List of every parameter.
+#' @param given Character vector: the names of those that the user gave.
+#' @noRd
+with_dependent_defaults <- function(params, given) {
+  if (params$objective == "count:poisson" && !"max_delta_step" %in% given) params$max_delta_step <- 0.7
+  # xgboost's files have the largest number for "not given".
+  if (!isTRUE(params$lambdarank_num_pair_per_sample < most_pairs)) {
+    params$lambdarank_num_pair_per_sample <- if (params$lambdarank_pair_method == "topk") default_top else 1
+  }
+  params
+}
+
+most_pairs <- 2^32 - 1
+default_top <- 32
+
+#' Parameters with the shape of the model on this data
 #' @param params List from `resolve_params()`.
 #' @param data The training DMatrix.
+#' @return `params` with `num_class`, which is 1 unless the outputs are classes; the `label_columns`; the number of
+#'   `outputs`; and `by_query`: are a single output's rows in queries?
 #' @noRd
-count_outputs <- function(params, data) {
+with_outputs <- function(params, data) {
+  name <- params$objective
+  facts <- objective_facts(name)
+  columns <- NCOL(data$label)
+  shapes <- if (!is.null(facts$shape)) length(params[[facts$shape]] %||% fail("{name} needs {.arg {facts$shape}}."))
+  if (columns > 1L && (!facts$outputs %in% c("columns", "either") || isTRUE(shapes > 1L))) {
+    fail("The label has {columns} columns, but {name} takes one{if (isTRUE(shapes > 1L)) ' for several quantiles'}.")
+  }
+  classes <- count_classes(params, data)
+  outputs <- max(columns, shapes, classes, if (name == "custom" && max(columns, classes) == 1L) params$num_target)
+  if (!is.null(params$num_target) && params$num_target != (if (classes > 1L) 1L else outputs)) {
+    fail("{.arg num_target} is {params$num_target}, which does not fit the label and the objective. Leave it out.")
+  }
+  check_limit(as.double(nrow(data)) * outputs, most_margins, "`data`", paste("rows times", if (classes > 1L) "classes" else "outputs"))
+  shape <- list(num_class = classes, label_columns = columns, outputs = outputs, by_query = outputs == 1L && !is.null(data$qid))
+  replace(params, names(shape), shape)
+}
+
+#' @inheritParams with_outputs
+#' @noRd
+count_classes <- function(params, data) {
   given <- params$num_class
   if (params$objective == "custom") {
-    return(max(given, 1L))
+    if (is.matrix(data$label) && given > 1L && given != ncol(data$label)) {
+      fail("{.arg num_class} is {given}, but the label has {ncol(data$label)} columns.")
+    }
+    return(if (is.matrix(data$label)) 1L else max(given, 1L))
   }
   if (objective_facts(params$objective)$label != "class") {
     if (given > 1L) {
@@ -88,30 +153,59 @@ count_outputs <- function(params, data) {
   check_param(classes, "num_class", "num_class")
 }
 
+#' The kind of label that an objective or metric takes under these parameters
+#' @param kind String, as in its table.
+#' @param params List from `resolve_params()`.
+#' @noRd
+label_kind <- function(kind, params) if (identical(kind, "grade") && !params$ndcg_exp_gain) "relevance" else kind
+
 #' Check the parameters and labels whose meaning depends on the objective
-#' @param params List from `resolve_params()`, with the number of outputs in `num_class`.
+#' @param params List from `with_outputs()`.
 #' @param data The training DMatrix.
 #' @noRd
 check_objective_use <- function(params, data) {
   name <- params$objective
-  kind <- objective_facts(name)$label
-  if (name != "custom") check_label_kind(data, kind, params$num_class, name, "data")
-  if (!kind %in% c("probability", "class") && name != "custom" && !is.null(data$label_levels)) {
+  kind <- label_kind(objective_facts(name)$label, params)
+  if (name != "custom") check_objective_labels(data, kind, params)
+  if (params$scale_pos_weight != 1 && !identical(objective_facts(name)$block, "reg_loss_param")) {
+    fail("{.arg scale_pos_weight} has no effect on this objective. Use row weights.")
+  }
+  if (name == "reg:tweedie" && params$tweedie_variance_power >= 2) {
+    fail("{.arg tweedie_variance_power} must be below 2.")
+  }
+  is_margin <- name %in% c("binary:logitraw", "binary:hinge")
+  check_base_score(params$base_score, if (is_margin) "number" else kind, params$outputs)
+}
+
+#' @inheritParams check_objective_use
+#' @param kind String from `label_kind()`.
+#' @noRd
+check_objective_labels <- function(data, kind, params) {
+  name <- params$objective
+  check_label_kind(data, kind, params$num_class, name, "data")
+  if (!kind %in% c("probability", "class", "binary") && !is.null(data$label_levels)) {
     fail(c(
       "The label holds the categories {some_of(data$label_levels)}, but {name} needs numbers.",
       i = "To classify, set {.arg objective} to \"binary:logistic\" or \"multi:softprob\"."
     ))
   }
-  if (params$scale_pos_weight != 1 && !identical(objective_facts(name)$block, "reg_loss_param")) {
-    fail("{.arg scale_pos_weight} has no effect on this objective. Use row weights.")
+  empty <- if (kind == "count") which(colSums(as.matrix(data$label)) == 0)
+  if (length(empty) > 0L) {
+    column <- if (is.matrix(data$label)) paste(" in column", empty[1L]) else ""
+    fail("Every label{column} is 0, so {name} has no rate to estimate.")
   }
-  if (kind == "count" && max(data$label) == 0) fail("Every label is 0, so {name} has no rate to estimate.")
-  if (name == "reg:quantileerror" && is.null(params$quantile_alpha)) fail("{name} needs {.arg quantile_alpha}.")
-  if (name == "reg:tweedie" && params$tweedie_variance_power >= 2) {
-    fail("{.arg tweedie_variance_power} must be below 2.")
-  }
-  is_margin <- name %in% c("binary:logitraw", "binary:hinge")
-  check_base_score(params$base_score, if (is_margin) "number" else kind, params$num_class)
+}
+
+#' Check that a set of rows holds what an objective or metric needs
+#' @param dmatrix A DMatrix.
+#' @param set List from `row_set()`.
+#' @param needs String, as in `objective_row()`, or "queries" for even weights within them.
+#' @inheritParams check_classes
+#' @noRd
+check_row_set <- function(dmatrix, set, needs, classes, user) {
+  ranks <- needs %in% c("pair", "queries")
+  check_classes(dmatrix, set$rows, if (ranks) "any" else needs, classes, user, set$where)
+  if (ranks) check_queries(dmatrix, set$rows, needs == "pair", user, set$where)
 }
 
 #' @param score Numeric vector or `NULL`.
@@ -122,7 +216,9 @@ check_base_score <- function(score, kind, outputs) {
   if (length(score) > 1L && length(score) != outputs) {
     fail("{.arg base_score} has {length(score)} values, but the model has {outputs} output{?s}.")
   }
-  if (kind %in% c("positive", "count") && any(score <= 0)) fail("{.arg base_score} must be above 0 for this objective.")
+  if (kind %in% c("positive", "count", "time", "bounds") && any(score <= 0)) {
+    fail("{.arg base_score} must be above 0 for this objective.")
+  }
   if (kind == "probability" && any(score <= 0 | score >= 1)) {
     fail("{.arg base_score} must be a probability above 0 and below 1, not {describe(score)}.")
   }

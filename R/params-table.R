@@ -28,6 +28,35 @@ number_param <- function(default, doc, min = 0, max = if (whole) .Machine$intege
 #' @noRd
 share_param <- function(doc) number_param(1, doc, max = 1, above = TRUE)
 
+#' @inheritParams param
+#' @param choices Character vector; the first is the default.
+#' @inheritParams check_choice
+#' @noRd
+choice_param <- function(choices, doc, lacking = character()) {
+  param(choices[1L], function(value, arg) check_choice(value, arg, choices, lacking), "a string", doc)
+}
+
+#' @inheritParams param
+#' @noRd
+flag_param <- function(default, doc) {
+  check <- function(value, arg) check_flag(if (rlang::is_string(value)) utils::type.convert(value, as.is = TRUE) else value, arg)
+  param(default, check, "`TRUE` or `FALSE`", doc)
+}
+
+#' Numbers from 0 to 1, each of which gets an output
+#' @inheritParams param
+#' @param ascending Flag: must they be in order?
+#' @noRd
+levels_param <- function(doc, ascending = FALSE) {
+  check <- function(value, arg) {
+    check_limit(length(value), most_classes, sprintf("`%s`", arg), "values")
+    value <- vapply(unname(as.list(value)), check_number, 0, arg, 0, 1)
+    if (ascending && is.unsorted(value)) fail("{.arg {arg}} must be in ascending order, not {some_of(value)}.")
+    value
+  }
+  param(NULL, check, "a vector of numbers from 0 to 1", doc)
+}
+
 #' A parameter of xgboost's for a feature that we lack
 #' @param ... The values that ask for what we do anyway.
 #' @noRd
@@ -39,6 +68,15 @@ lacking_param <- function(...) {
     }
     value
   })
+}
+
+#' @param value Value of the parameter `updater`.
+#' @param arg String: its name as the user typed it.
+#' @noRd
+check_updater <- function(value, arg) {
+  steps <- trimws(unlist(strsplit(as.character(value), ",", fixed = TRUE)))
+  lacking <- c("grow_gpu_hist", "grow_gpu_approx", "sync", "shotgun", "coord_descent")
+  vapply(steps, check_choice, "", arg, c("refresh", "prune", names(growing_updaters)), lacking, USE.NAMES = FALSE)
 }
 
 inert_param <- param(NULL, function(value, arg) value, "inert", "")
@@ -58,7 +96,9 @@ param_table <- c(
       paste(
         "Any of", paste0(toString(sprintf("`\"%s\"`", names(metric_families))), "."),
         "`\"error\"` counts a prediction above 0.5 as positive, and `\"error@0.3\"` one above 0.3.",
-        "By default, the objective's own."
+        "`\"ndcg@10\"`, `\"map@10\"` and `\"pre@10\"` look at each query's top 10 rows, and without a number",
+        "at the top 32, as in xgboost. A query with no relevant row scores 1, or 0 with a minus, as in `\"ndcg@10-\"`.",
+        "With queries, `\"auc\"` and `\"aucpr\"` are means over them. By default, the objective's own."
       )
     ),
     learning_rate = number_param(0.3, "Each leaf's weight is multiplied by this.", alias = "eta"),
@@ -71,8 +111,8 @@ param_table <- c(
       0, "The largest leaf weight, before the learning rate; 0 for no limit. 0.7 for `\"count:poisson\"`."
     ),
     max_leaves = number_param(0, "The most leaves of a tree; 0 for no limit.", whole = TRUE),
-    grow_policy = param(
-      "depthwise", function(value, arg) check_choice(value, arg, c("depthwise", "lossguide")), "a string",
+    grow_policy = choice_param(
+      c("depthwise", "lossguide"),
       "Which splits `max_leaves` keeps: the shallowest, or with `\"lossguide\"` those that gain most."
     ),
     num_parallel_tree = number_param(1, "Trees averaged in each round: a forest.", min = 1, max = 10000, whole = TRUE),
@@ -86,11 +126,30 @@ param_table <- c(
     ),
     tweedie_variance_power = number_param(1.5, "The power of `\"reg:tweedie\"`, below 2.", min = 1, max = 2),
     huber_slope = number_param(1, "Where `\"reg:pseudohubererror\"` turns from square to linear.", above = TRUE),
-    quantile_alpha = param(
-      NULL,
-      function(value, arg) if (length(value) > 1L) refuse("several quantiles") else check_number(value, arg, 0, 1),
-      "a number from 0 to 1", "The quantile that `\"reg:quantileerror\"` predicts."
+    quantile_alpha = levels_param("The quantiles that `\"reg:quantileerror\"` predicts, each by its own trees."),
+    expectile_alpha = levels_param(
+      "The expectiles that `\"reg:expectileerror\"` predicts, in ascending order. They never cross.", ascending = TRUE
     ),
+    aft_loss_distribution = choice_param(
+      c("normal", "logistic", "extreme"),
+      "The noise in log times under `\"survival:aft\"`: `\"normal\"`, `\"logistic\"`, or `\"extreme\"` for Weibull times."
+    ),
+    aft_loss_distribution_scale = number_param(1, "The scale of that noise.", min = 1e-6),
+    lambdarank_pair_method = choice_param(c("topk", "mean"), paste(
+      "The pairs that the `rank:` objectives learn from. `\"topk\"` pairs each of a query's best-scored rows with all",
+      "others; `\"mean\"` draws partners with another label for every row."
+    )),
+    lambdarank_num_pair_per_sample = number_param(
+      NULL, "How many best-scored rows, by default 32; or how many partners, by default 1.",
+      min = 1, max = most_pairs, whole = TRUE
+    ),
+    lambdarank_normalization = flag_param(TRUE, "Damps the gradients of queries with many pairs."),
+    lambdarank_score_normalization = flag_param(TRUE, "Damps the gradients of pairs whose scores are far apart."),
+    lambdarank_unbiased = flag_param(
+      FALSE, "Takes labels for clicks on rows in the order shown, and corrects for the bias of their positions."
+    ),
+    lambdarank_bias_norm = number_param(1, "Shrinks the estimates of that bias."),
+    ndcg_exp_gain = flag_param(TRUE, "In NDCG a label gains `2^label - 1`; or else its own value."),
     subsample = share_param("The share of rows drawn for each tree."),
     sampling_method = param(
       "uniform", function(value, arg) check_choice(value, arg, c("uniform", "gradient_based")), "a string",
@@ -107,7 +166,7 @@ param_table <- c(
       above = TRUE
     ),
     base_score = param(
-      NULL, function(value, arg) as_numbers(value, arg), "a number, or one for each class",
+      NULL, function(value, arg) as_numbers(value, arg), "a number, or one for each output",
       paste(
         "The prediction before the first tree; a margin with several classes. By default it is",
         "estimated from the labels, and is 0.5 with an R objective."
@@ -117,12 +176,16 @@ param_table <- c(
       0, "The number of classes for the `multi:` objectives; 0 takes it from a factor label.",
       max = most_classes, whole = TRUE
     ),
+    num_target = number_param(
+      NULL, "The number of outputs of an R objective; by default, that of the label's columns.",
+      min = 1, max = most_classes, whole = TRUE
+    ),
     tree_method = param(
-      "hist", function(value, arg) check_choice(value, arg, c("hist", "exact", "auto"), c("approx", "gpu_hist")),
+      "hist", function(value, arg) check_choice(value, arg, c("hist", "exact", "auto", "approx"), "gpu_hist"),
       "a string",
       paste(
-        "`\"hist\"` (or `\"auto\"`) splits between bins and is the fast one. `\"exact\"` tries every",
-        "split and prunes by `min_split_loss` from the bottom up; it takes no factors."
+        "`\"hist\"` (or `\"auto\"` or `\"approx\"`) splits between bins and is the fast one. `\"exact\"` tries",
+        "every split and prunes by `min_split_loss` from the bottom up; it takes no factors."
       )
     ),
     max_bin = number_param(256, "The most bins for a numeric column.", min = 2, max = 65535, whole = TRUE),
@@ -160,23 +223,39 @@ param_table <- c(
       NULL, "Fixes the sampling and the folds. By default [set.seed()] does.",
       min = -.Machine$integer.max, whole = TRUE, alias = "random_state"
     ),
-    disable_default_eval_metric = param(
-      FALSE, function(value, arg) check_flag(value, arg), "`TRUE` or `FALSE`",
-      "Leaves out the objective's own metric."
+    disable_default_eval_metric = flag_param(FALSE, "Leaves out the objective's own metric."),
+    booster = choice_param(
+      c("gbtree", "dart"), "`\"gbtree\"` or `\"dart\"`, which are the same: `rate_drop` and `one_drop` act on both.",
+      "gblinear"
     ),
-    booster = lacking_param("gbtree"),
+    rate_drop = number_param(
+      0, "Dropout: the share of the earlier trees that each round is fitted without, and then shrinks.", max = 1
+    ),
+    one_drop = flag_param(FALSE, "Drops at least one tree in each round that is not skipped."),
+    skip_drop = number_param(0, "The chance that a round drops nothing.", max = 1),
+    sample_type = choice_param(c("uniform", "weighted"), paste(
+      "Trees are dropped alike, or with `\"weighted\"` in proportion to their weights.",
+      "Those of an `xgb_model` start with a weight of 1."
+    )),
+    normalize_type = choice_param(
+      c("tree", "forest"), "New trees weigh as much as each dropped `\"tree\"`, or as their `\"forest\"` together."
+    ),
+    process_type = choice_param(c("default", "update"), paste(
+      "`\"update\"` grows nothing: it passes the first `nrounds` rounds of `xgb_model` through `updater` on",
+      "the new data, and the result has only those."
+    )),
+    updater = param(NULL, check_updater, "a string of steps, parted by commas", paste(
+      "`\"refresh\"` refits the nodes' values, gains and covers. `\"prune\"` undoes splits by `min_split_loss` and",
+      "`max_depth`. Outside an update, xgboost's `\"grow_colmaker,prune\"` and its kin choose the `tree_method`."
+    )),
+    refresh_leaf = flag_param(TRUE, "With `FALSE`, `\"refresh\"` leaves the predictions as they are."),
     device = lacking_param("cpu"),
-    multi_strategy = lacking_param("one_output_per_tree"),
-    process_type = lacking_param("default")
+    feature_selector = lacking_param(),
+    top_k = lacking_param(),
+    multi_strategy = lacking_param("one_output_per_tree")
   ),
-  sapply(simplify = FALSE, FUN = function(name) lacking_param(), c(
-    "updater", "sample_type", "normalize_type", "rate_drop", "one_drop", "skip_drop", "feature_selector", "top_k",
-    "aft_loss_distribution", "aft_loss_distribution_scale", "ndcg_exp_gain",
-    paste0("lambdarank_", c("pair_method", "num_pair_per_sample", "unbiased", "bias_norm")),
-    "lambdarank_normalization", "lambdarank_score_normalization"
-  )),
   sapply(simplify = FALSE, FUN = function(name) inert_param, c(
-    "verbosity", "silent", "validate_parameters", "use_rmm", "seed_per_iteration", "refresh_leaf",
+    "verbosity", "silent", "validate_parameters", "use_rmm", "seed_per_iteration",
     "max_cached_hist_node", "opt_dense_col", "predictor"
   ))
 )

@@ -72,8 +72,7 @@ resolve_params <- function(given) {
     value <- check_param(given[[i]], names[i], typed[i])
     params[[names[i]]] <- if (names[i] == "eval_metric") c(params$eval_metric, value) else value
   }
-  if (params$objective == "count:poisson" && !"max_delta_step" %in% names) params$max_delta_step <- 0.7
-  params
+  with_dependent_defaults(params, names)
 }
 
 # The parameters that may differ between the trees of one run.

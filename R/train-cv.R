@@ -15,8 +15,8 @@
 #' @param metrics Character vector or list of built-in metrics, added to `eval_metric`.
 #' @param stratified Flag, or `"auto"` for `TRUE` with the `binary:` and `multi:` objectives. Each
 #'   class is then spread over the folds so that its counts differ by at most one. A numeric outcome
-#'   is spread by its quintiles.
-#' @param folds List of integer vectors: the held-out rows of each fold.
+#'   is spread by its quintiles. Data with queries is dealt out by query instead.
+#' @param folds List of integer vectors: the held-out rows of each fold. They must keep queries whole.
 #' @param train_folds List of integer vectors: the training rows of each of `folds`. By default, those of
 #'   the other folds that it does not hold out itself; with only one fold, all other rows.
 #' @param label,weight,missing As in [xgb.DMatrix()], when `data` is not a DMatrix.
@@ -107,10 +107,10 @@ out_of_fold <- function(run, round, transformed) {
   params <- run$task$params
   transformed <- transformed && transforms(params$objective)
   data <- run$datasets[[1L]]
-  values <- matrix(NA_real_, nrow(data), params$num_class)
+  values <- matrix(NA_real_, nrow(data), params$outputs)
   for (fit in seq_along(run$plans)) {
     rows <- run$plans[[fit]]$evaluations$test$rows
-    values[rows, ] <- predict_rounds(run_booster(run, fit), data[rows, ], round, transformed)
+    values[rows, ] <- predict_rounds(run_booster(run, fit, rounds = round), data[rows, ], round, transformed)
   }
   shape_outputs(as.vector(values), params, transformed)
 }

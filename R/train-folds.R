@@ -5,16 +5,37 @@
 #' @noRd
 settle_folds <- function(task, data, nfold, stratified, folds, train_folds) {
   if (!is.null(folds)) {
-    return(check_folds(folds, nrow(data), "folds"))
+    return(lapply(check_folds(folds, nrow(data), "folds"), by_query, data))
   }
   if (!is.null(train_folds)) {
     fail("{.arg train_folds} needs {.arg folds}, to say which rows each model is scored on.")
   }
+  if (!is.null(data$qid)) {
+    return(with_task_seed(task, draw_query_folds(data$qid, nfold, stratified)))
+  }
   nfold <- check_count(nfold, "nfold", min = 2, max = nrow(data))
   classifies <- objective_facts(task$params$objective)$classifies
   stratified <- if (identical(stratified, "auto")) classifies else check_flag(stratified, "stratified")
-  strata <- if (stratified && !is.null(data$label)) label_strata(data$label, max(task$params$num_class, 10L))
+  strata <- if (stratified) outcome_strata(data, max(task$params$num_class, 10L))
   with_task_seed(task, draw_folds(nrow(data), nfold, strata))
+}
+
+#' Rows in an order that keeps each query's together
+#' @param rows Integer vector.
+#' @param data The DMatrix.
+#' @noRd
+by_query <- function(rows, data) if (!is.null(data$qid) && anyNA(whole_queries(data$qid, rows))) sort(rows) else rows
+
+#' Deal whole queries into folds
+#' @param qid Integer vector.
+#' @inheritParams settle_folds
+#' @noRd
+draw_query_folds <- function(qid, nfold, stratified) {
+  if (!identical(stratified, "auto") && check_flag(stratified, "stratified")) {
+    cli::cli_warn("The folds keep queries whole, so they are not {.arg stratified}.")
+  }
+  if (check_count(nfold, "nfold", min = 2) > max(qid)) fail("{.arg nfold} is {nfold}, but the data has {max(qid)} quer{?y/ies}.")
+  lapply(draw_folds(max(qid), nfold), function(queries) which(qid %in% queries))
 }
 
 #' The rows of a holdout: those given, or a share drawn at random
@@ -29,9 +50,11 @@ holdout_rows <- function(holdout, data, stratified, task, arg) {
   if (is.logical(holdout)) holdout <- locate(holdout, nrow(data), arg)
   if (is.numeric(holdout) && length(holdout) == 1L && isTRUE(holdout > 0 && holdout < 1)) {
     draw <- function(rows) rows[sample.int(length(rows), min(length(rows) - 1L, round(holdout * length(rows))))]
-    holdout <- with_task_seed(
-      task, unlist(lapply(split(seq_len(nrow(data)), if (stratified) data$label else 1L), draw))
-    )
+    holdout <- with_task_seed(task, if (is.null(data$qid)) {
+      unlist(lapply(split(seq_len(nrow(data)), if (stratified) outcome_strata(data, most_classes) else 1L), draw))
+    } else {
+      which(data$qid %in% draw(seq_len(max(data$qid))))
+    })
   }
   sort(check_folds(list(holdout), nrow(data), arg)[[1L]])
 }
@@ -60,6 +83,18 @@ check_rarest <- function(class, names, nfold) {
       i = "Each fold needs at least one row of every outcome."
     ))
   }
+}
+
+#' What folds are stratified by, or `NULL`
+#' @param data The DMatrix.
+#' @inheritParams label_strata
+#' @noRd
+outcome_strata <- function(data, most_classes) {
+  label <- data$label
+  if (is.matrix(label)) {
+    return(data.table::frank(as.data.frame(apply(label, 2L, label_strata, most_classes)), ties.method = "dense"))
+  }
+  if (!is.null(label)) label_strata(label, most_classes) else if (!is.null(data$label_upper_bound)) is.finite(data$label_upper_bound)
 }
 
 #' Classes as they are, and other outcomes by quintile

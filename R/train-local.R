@@ -1,7 +1,7 @@
 # A trainer grows some models in step. It is a list of functions, and has a twin in train-future.R:
 #   advance(rounds, sure)   boosts more rounds, and returns an array of score by model by round. `sure` is the round
 #                           that the caller will reach in any case.
-#   trees(fit)              one model's `base_score` and `nodes`, perhaps with rounds that were not asked for
+#   trees(fit)              one model's `base_score`, `nodes` and `rescalings`, perhaps with rounds that were not asked for
 #   retire(fits)            spares some models the later rounds, in which their scores mean nothing
 #   close()                 frees the memory
 
@@ -58,14 +58,16 @@ start_engine <- function(task, datasets, plans) {
   params <- task$params
   inputs <- Map(function(data, arg) {
     features <- align_features(data$features, task$schema, arg)
-    margin <- check_margin(data$base_margin, task$schema, params$num_class, arg)
+    margin <- check_margin(data$base_margin, task$schema, params$outputs, arg)
     if (isTRUE(task$earlier$niter > 0L)) {
       query <- new_query(features, margin, c(1L, task$earlier$niter), params$nthread)
       margin <- with_engine(model_predict(compiled_model(task$earlier), query, FALSE))
     }
-    list(features = features, label = data$label, weight = data$weight, base_margin = margin)
+    targets <- mget(c("label", "weight", bound_fields, "qid"), data, ifnotfound = list(NULL))
+    c(targets, list(features = features, base_margin = margin))
   }, datasets, names(datasets))
   params$bins <- bin_store(datasets[[1L]], inputs[[1L]]$features)
   params$objective_shape <- params[[objective_facts(params$objective)$shape %||% "huber_slope"]]
+  params$given_nodes <- task$updated$model$nodes %||% if (drops_trees(params)) task$earlier$model$nodes
   with_engine(trainer_start(inputs, plans, params, task$metrics, engine_resources(params$nthread)))
 }

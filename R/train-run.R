@@ -31,12 +31,12 @@ check_run <- function(task, datasets, plans) {
   task$metrics <- lapply(task$metrics, function(metric) {
     if (is.null(metric$bind)) metric else metric$bind(metric, datasets, plans[[1L]]$evaluations, params)
   })
-  needs <- if (objective_facts(params$objective)$classifies) "two" else "any"
+  needs <- objective_facts(params$objective)$needs
   for (plan in plans) {
-    set <- plan$training
-    check_classes(datasets[[1L]], set$rows, needs, params$num_class, params$objective, set$where)
+    for (set in c(list(plan$training), plan$evaluations)) slice_queries(datasets[[set$dataset]]$qid, set$rows, set$where)
+    check_row_set(datasets[[1L]], plan$training, needs, params$num_class, params$objective)
     for (set in plan$evaluations) {
-      check_metrics_on(task$metrics, datasets[[set$dataset]], set, params$num_class)
+      check_metrics_on(task$metrics, datasets[[set$dataset]], set, params)
     }
   }
   task$params$seed <- params$seed %||% draw_seed()
@@ -88,20 +88,35 @@ start_folds <- function(task, data, plans, schedule, with_trees, callbacks = lis
 #' @param run List from `start_run()`.
 #' @param fit Whole number: which one.
 #' @inheritParams new_booster
-#' @param rounds Whole number: the rounds to keep, since workers may have run ahead; or `NULL` for all.
+#' @param rounds Whole number: the run's rounds to keep, since workers may have run ahead; or `NULL` for all.
 #' @noRd
 run_booster <- function(run, fit, fields = list(), rounds = NULL) {
   task <- run$task
   params <- task$params
   trees <- run$trainer$trees(fit)
   if (!is.null(task$earlier)) trees$nodes <- Map(c, task$earlier$model$nodes[names(trees$nodes)], trees$nodes)
+  trees <- list(base_score = trees$base_score, nodes = rescaled(trees$nodes, trees$rescalings, rounds %||% Inf))
   model <- c(
     list(objective = params$objective, nfeatures = length(task$schema$kinds), parallel = params$num_parallel_tree),
     trees
   )
   booster <- new_booster(model, task$schema, c(fields, list(
     params = run$plans[[fit]]$given, nthread = params$nthread, label_levels = run$datasets[[1L]]$label_levels,
-    attributes = task$earlier$attributes
+    label_names = run$datasets[[1L]]$label_names %||% task$earlier$label_names, attributes = task$earlier$attributes
   )))
-  if (is.null(rounds)) booster else keep_rounds(booster, seq_len(rounds))
+  if (is.null(rounds)) booster else keep_rounds(booster, seq_len(sum(task$earlier$niter, rounds)))
+}
+
+#' A table of nodes as dropout had scaled its trees after some rounds
+#' @param nodes List, as in a booster's model.
+#' @param rescalings List of `round`, `tree` and its `scale` from then on, in order.
+#' @param rounds Number.
+#' @noRd
+rescaled <- function(nodes, rescalings, rounds) {
+  done <- rescalings$round <= rounds
+  if (any(done)) {
+    scales <- replace(rep(1, length(nodes$tree_size)), rescalings$tree[done], rescalings$scale[done])
+    nodes$value <- single_precision(nodes$value * rep(scales, nodes$tree_size))
+  }
+  nodes
 }

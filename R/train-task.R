@@ -4,13 +4,14 @@
 #' @param feval,custom_metric Functions or `NULL`.
 #' @param earlier A booster to continue, or `NULL`.
 #' @return A task, which is a list of
-#'   * `params`: every parameter, checked; `num_class` is the number of outputs
+#'   * `params`: every parameter, checked, and what `with_outputs()` and `with_updater()` add
 #'   * `given`: the parameters as the user gave them, without functions
 #'   * `objective`: the R objective, or `NULL`
 #'   * `r_metric`: a list from `choose_own_metric()`, or `NULL`
 #'   * `metrics`: the built-in metrics, from `parse_metric()` or `profit_spec()`
 #'   * `schema`: from `feature_schema()`, and `needs_margin` if the rows have base margins
-#'   * `earlier`
+#'   * `earlier`: the booster whose rounds come first, or `NULL`
+#'   * `updated`: the booster whose trees are updated, or `NULL`. `earlier` is then the same without rounds.
 #' @noRd
 new_task <- function(given, data, feval = NULL, custom_metric = NULL, earlier = NULL) {
   if (nrow(data) == 0L) fail("{.arg data} has no rows.")
@@ -29,11 +30,13 @@ new_task <- function(given, data, feval = NULL, custom_metric = NULL, earlier = 
     objective <- given[[which(names == "objective")]]
     params$objective <- "custom"
   }
-  params$num_class <- count_outputs(params, data)
+  params <- with_updater(with_outputs(params, data), earlier)
   check_objective_use(params, data)
   check_tree_method(params, schema)
-  if (!is.null(params$base_score)) params$base_score <- rep_len(params$base_score, params$num_class)
+  if (!is.null(params$base_score)) params$base_score <- rep_len(params$base_score, params$outputs)
   params <- with_start(with_constraints(params, schema, data), earlier)
+  updated <- if (length(params$updates) > 0L) earlier
+  if (!is.null(updated)) earlier <- updated[integer()]
 
   own <- choose_own_metric(
     check_function(feval, "feval"),
@@ -43,7 +46,7 @@ new_task <- function(given, data, feval = NULL, custom_metric = NULL, earlier = 
   list(
     params = params, given = given[!is_function], objective = objective,
     r_metric = if (!inherits(own$fn, "costboost_metric")) own, metrics = engine_metrics(own, params),
-    schema = schema, earlier = earlier
+    schema = schema, earlier = earlier, updated = updated
   )
 }
 
@@ -104,8 +107,8 @@ with_start <- function(params, earlier) {
   if (is.null(earlier)) {
     return(params)
   }
-  if (params$num_class != length(model$base_score) || params$num_parallel_tree != model$parallel) {
-    fail("{.arg num_class} and {.arg num_parallel_tree} must be those of {.arg xgb_model}.")
+  if (params$outputs != length(model$base_score) || params$num_parallel_tree != model$parallel) {
+    fail("The outputs, {.arg num_class} and {.arg num_parallel_tree} must be those of {.arg xgb_model}.")
   }
   # A model file calls an R objective's margins squared error.
   if (params$objective != model$objective && !(params$objective == "custom" && model$objective == "reg:squarederror")) {

@@ -74,7 +74,7 @@ view_rows <- function(set, datasets) {
 #' @param transformed Flag: are they predictions rather than margins?
 #' @noRd
 shape_outputs <- function(values, params, transformed) {
-  shape_predictions(values, params$num_class, transformed && params$objective == "multi:softmax")
+  shape_predictions(values, params$outputs, transformed && params$objective == "multi:softmax")
 }
 
 #' @param task List from `new_task()`.

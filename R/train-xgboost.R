@@ -5,7 +5,9 @@
 #' too. It prints the training score, and its booster predicts in 1.7's shapes; see [predict.costboost_booster()].
 #'
 #' @param x,data Features, as for [xgb.DMatrix()]; `data` may be a DMatrix.
-#' @param y,label The outcome: a numeric vector for regression, or a factor, character or logical vector.
+#' @param y,label The outcome: a numeric vector for regression, or a factor, character or logical vector;
+#'   a numeric matrix or data frame for several outcomes; or a [survival::Surv()] object, by default for
+#'   `"survival:aft"`.
 #' @param objective String, or `NULL` to go by the outcome; see [xgb.params()].
 #' @param nrounds,early_stopping_rounds,print_every_n As in [xgb.train()].
 #' @param max_depth,learning_rate,min_child_weight,min_split_loss,reg_lambda Numbers as in [xgb.params()], or `NULL`.
@@ -53,7 +55,7 @@ xgboost <- function(x, y, objective = NULL, nrounds = 100L, max_depth = NULL, le
   evals <- c(if (old_form || check_flag(monitor_training, "monitor_training")) sets["train"], sets[-1L])
   booster <- rlang::inject(xgb.train(
     c(as.list(params), settings), sets$train, nrounds, if (!any(c("watchlist", "evals") %in% names(dots))) evals,
-    objective = objective %||% if (!old_form) objective_for(dmatrix$label_levels),
+    objective = objective %||% if (!old_form) default_objective(dmatrix, outcome),
     verbose = verbose %||% if (old_form && base::missing(verbosity)) 1L else verbosity,
     print_every_n = print_every_n, early_stopping_rounds = early_stopping_rounds, !!!dots
   ))
@@ -66,13 +68,22 @@ xgboost <- function(x, y, objective = NULL, nrounds = 100L, max_depth = NULL, le
 #' @param old_form Flag: is the call in xgboost 1.7's form?
 #' @noRd
 as_response <- function(outcome, old_form) {
-  if (inherits(outcome, "Surv")) refuse("survival outcomes")
-  if (NCOL(outcome) > 1L) refuse("several outcomes at once")
-  if (is.data.frame(outcome)) outcome <- outcome[[1L]]
-  if (old_form) {
+  if (is.data.frame(outcome) && ncol(outcome) == 1L) outcome <- outcome[[1L]]
+  if (old_form || NCOL(outcome) > 1L) {
     return(outcome)
   }
-  if (is.logical(outcome) || is.factor(outcome)) droplevels(as_classes(outcome, length(outcome), "y")) else outcome
+  if (is.logical(outcome)) outcome <- as_classes(outcome, length(outcome), "y")
+  if (is.factor(outcome)) outcome[, drop = TRUE] else outcome
+}
+
+#' @param dmatrix A DMatrix.
+#' @param outcome Its label as it was given.
+#' @noRd
+default_objective <- function(dmatrix, outcome) {
+  if (!is.null(dmatrix$censoring)) {
+    return("survival:aft")
+  }
+  if (is.matrix(dmatrix$label) && is.logical(as.matrix(outcome))) "binary:logistic" else objective_for(dmatrix$label_levels)
 }
 
 #' @param levels Character vector of a label's levels, or `NULL`.
@@ -102,7 +113,8 @@ split_eval_set <- function(dmatrix, eval_set, seed) {
 #' @param validate_features Accepted for xgboost's sake and not used: names are always checked.
 #' @param ... More arguments of [predict.costboost_booster()].
 #' @inheritParams predict.costboost_booster
-#' @return As for [predict.costboost_booster()], with classes named by their levels; for `"class"`, a factor.
+#' @return As for [predict.costboost_booster()], with outputs named by their classes, outcomes or quantiles;
+#'   for `"class"`, a factor.
 #' @examples
 #' cars <- xgboost(mtcars[-1], mtcars$mpg, nrounds = 5)
 #' predict(cars, head(mtcars))
@@ -121,6 +133,16 @@ predict.costboost_xgboost <- function(object, newdata, type = "response", base_m
     return(factor(levels[if (is.matrix(values)) max.col(values, "first") else 1L + (values > 0)], levels))
   }
   by_class <- length(object$model$base_score) > 1L && !isTRUE(arguments$predleaf) && !isTRUE(arguments$avoid_transpose)
-  if (by_class && is.array(values)) dimnames(values)[2L] <- list(levels)
+  if (by_class && is.array(values)) dimnames(values)[2L] <- list(output_names(object))
   values
+}
+
+#' The names of a model's outputs, or `NULL`
+#' @param booster A booster.
+#' @noRd
+output_names <- function(booster) {
+  shape <- objective_facts(booster$model$objective)$shape
+  levels <- if (!is.null(shape)) resolve_params(booster$params)[[shape]]
+  names <- if (length(levels) > 1L) paste0(substr(shape, 1L, 1L), levels) else booster$label_levels %||% booster$label_names
+  if (length(names) == length(booster$model$base_score)) names
 }

@@ -70,8 +70,9 @@ xgb.train <- function(params = list(), data, nrounds, evals = list(), objective 
   check_dmatrix(data, "data")
   earlier <- as_earlier_model(xgb_model)
   given <- gather_params(params, extra, names(formals()))
-  given <- override_params(without_params(earlier$params, "eval_metric"), given)
+  given <- override_params(without_params(earlier$params, c("eval_metric", update_params)), given)
   if (!is.null(earlier$label_levels)) data <- align_label(data, earlier$label_levels, "data")
+  data <- align_label_columns(data, earlier$label_names, "data")
   task <- new_task(given, data, feval, custom_metric, earlier)
   arg <- evals_argument(evals, watchlist)
   watched <- plan_evals(get(arg), data, arg)
@@ -95,8 +96,11 @@ xgb.train <- function(params = list(), data, nrounds, evals = list(), objective 
 train_booster <- function(task, data, nrounds, progress = FALSE, watched = plan_evals(list(), data, "evals"),
                           controls = new_controls(verbose = progress), call = NULL) {
   schedule <- settle_schedule(task, nrounds, controls, length(watched$sets) > 0L, fewest = 0L)
+  if (isTRUE(schedule$nrounds > task$updated$niter)) {
+    fail("{.arg nrounds} is {nrounds}, but {.arg xgb_model} has only {task$updated$niter} round{?s} to update.")
+  }
   # As in xgboost, it is the first round that estimates the start.
-  if (schedule$nrounds == 0L) task$params$base_score <- task$params$base_score %||% rep(0.5, task$params$num_class)
+  if (schedule$nrounds == 0L) task$params$base_score <- task$params$base_score %||% rep(0.5, task$params$outputs)
   plans <- list(replace(new_plan(), "evaluations", list(watched$sets)))
   run <- start_run(check_run(task, watched$datasets, plans), watched$datasets, plans)
   on.exit(run$trainer$close())
@@ -105,11 +109,11 @@ train_booster <- function(task, data, nrounds, progress = FALSE, watched = plan_
   log <- evaluation_log(summarise_folds(history$scores), FALSE, schedule$offset)
   earlier_log <- task$earlier$evaluation_log
   if (is.null(log) || identical(names(log), names(earlier_log))) log <- rbind(earlier_log, log)
-  booster <- run_booster(run, 1L, c(
+  fields <- c(
     list(call = call, eval_names = names(watched$sets), evaluation_log = log),
     best_round_fields(history$best, history$niter, schedule)
-  ))
-  if (controls$save_best) booster <- keep_rounds(booster, seq_len(booster$best_iteration %||% booster$niter))
+  )
+  booster <- run_booster(run, 1L, fields, if (controls$save_best) history$best$round)
   # What callbacks or the user left on the earlier model stays.
   left <- setdiff(names(attributes(task$earlier)), c(names(attributes(booster)), "early_stop"))
   attributes(booster)[left] <- attributes(task$earlier)[left]
@@ -143,7 +147,9 @@ plan_evals <- function(evals, data, arg) {
     if (nrow(dmatrix) == 0L) fail("{.arg {label}} has no rows.")
     # The training set's margins are known already.
     is_training <- identical(dmatrix, data)
-    if (!is_training) datasets[[label]] <- align_label(dmatrix, data$label_levels, label)
+    if (!is_training) {
+      datasets[[label]] <- align_label_columns(align_label(dmatrix, data$label_levels, label), data$label_names, label)
+    }
     sets[[name]] <- row_set(if (is_training) 1L else length(datasets), label)
   }
   list(datasets = datasets, sets = sets)

@@ -53,8 +53,8 @@ like_lightgbm <- function(...) {
   }
 }
 
-like_catboost <- function(data, work) {
-  params <- without_nulls(
+catboost_params <- function(work) {
+  without_nulls(
     loss_function = objectives[[work$outcome]][3L], iterations = work$rounds, border_count = 254L,
     depth = if (work$depth > 0L) work$depth else 16L, max_leaves = work$leaves,
     grow_policy = if (!is.null(work$leaves)) "Lossguide", learning_rate = work$eta, l2_leaf_reg = 1,
@@ -62,6 +62,10 @@ like_catboost <- function(data, work) {
     rsm = work$colsample, boosting_type = "Plain", leaf_estimation_iterations = 1L, thread_count = threads,
     logging_level = "Silent", allow_writing_files = FALSE
   )
+}
+
+like_catboost <- function(data, work) {
+  params <- catboost_params(work)
   model <- catboost::catboost.train(catboost::catboost.load_pool(data$x, label = data$y), params = params)
   type <- if (work$outcome == "number") "RawFormulaVal" else "Probability"
   function(x) catboost::catboost.predict(model, catboost::catboost.load_pool(x), FALSE, type, thread_count = threads)

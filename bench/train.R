@@ -2,6 +2,7 @@
 source("bench/common.R")
 source("bench/workloads.R")
 source("bench/contestants.R")
+source("bench/families.R")
 source("bench/real-data.R")
 
 real_workload <- function(name) {
@@ -16,4 +17,5 @@ real_workload <- function(name) {
 }
 if (nzchar(Sys.getenv("DATA"))) workloads <- c(workloads, sapply(names(real_files), real_workload, simplify = FALSE))
 
-race_workloads(chosen(workloads))
+if (length(chosen(workloads)) > 0L) race_workloads(chosen(workloads))
+if (length(chosen(families)) > 0L) race_families(chosen(families))

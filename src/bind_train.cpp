@@ -40,9 +40,18 @@ TreeParams as_tree_params(const Rcpp::List& params, TreeOrder order) {
 ObjectiveSpec as_objective(const Rcpp::List& params) {
   ObjectiveSpec spec;
   spec.name = Rcpp::as<std::string>(params["objective"]);
-  spec.outputs = params["num_class"];
+  spec.outputs = params["outputs"];
   spec.shapes = as_floats(params["objective_shape"]);
   spec.scale_pos_weight = params["scale_pos_weight"];
+  spec.distribution = Rcpp::as<std::string>(params["aft_loss_distribution"]);
+  RankingParams& ranking = spec.ranking;
+  ranking.draws_pairs = Rcpp::as<std::string>(params["lambdarank_pair_method"]) == "mean";
+  ranking.pairs = params["lambdarank_num_pair_per_sample"];
+  ranking.exponential_gain = params["ndcg_exp_gain"];
+  ranking.normalises = params["lambdarank_normalization"];
+  ranking.normalises_scores = params["lambdarank_score_normalization"];
+  ranking.unbiased = params["lambdarank_unbiased"];
+  ranking.bias_norm = params["lambdarank_bias_norm"];
   return spec;
 }
 
@@ -53,6 +62,15 @@ BoostParams as_boost_params(const Rcpp::List& params) {
   out.objective = as_objective(params);
   out.order = {out.objective.outputs, params["num_parallel_tree"]};
   out.earlier_trees = params["earlier_trees"];
+  out.dropout = {params["rate_drop"], params["skip_drop"], params["one_drop"],
+                 Rcpp::as<std::string>(params["sample_type"]) == "weighted",
+                 Rcpp::as<std::string>(params["normalize_type"]) == "forest"};
+  for (const int step : ReadOnly<int>(params["updates"]))
+    out.updates.push_back(static_cast<Update>(step));
+  if (params.containsElementNamed("given_nodes")) {
+    for_each_tree(as_node_table(params["given_nodes"]),
+                  [&](const Tree& tree) { out.given_trees.push_back(tree); });
+  }
   out.base_score = as_floats(params["base_score"]);
   out.seed = static_cast<std::uint64_t>(Rcpp::as<int>(params["seed"]));
   return out;
@@ -65,6 +83,10 @@ Dataset as_dataset(const Rcpp::List& data, std::size_t outputs) {
   targets.labels = as_floats(data["label"]);
   if (targets.labels.empty()) targets.labels.resize(targets.rows);  // not every objective has any
   targets.weights = as_floats(data["weight"]);
+  targets.lower = as_floats(data["label_lower_bound"]);
+  targets.upper = as_floats(data["label_upper_bound"]);
+  const ReadOnly<int> queries(data["qid"]);
+  targets.queries.assign(queries.begin(), queries.end());
   targets.validate(outputs);
   if (!out.base_margins.empty() && out.base_margins.size() != targets.rows * outputs)
     throw Error("The data object is damaged: its base margins do not fit its rows.");
@@ -74,7 +96,11 @@ Dataset as_dataset(const Rcpp::List& data, std::size_t outputs) {
 Metric as_metric(const Rcpp::List& metric, const std::vector<Dataset>& datasets,
                  const BoostParams& params) {
   const std::string family = metric["family"];
-  if (family != "profit") return make_metric(family, as_floats(metric["shape"]));
+  if (family != "profit") {
+    return make_metric({family, as_floats(metric["shape"]), params.objective.distribution,
+                        metric["by_query"], params.objective.ranking.exponential_gain,
+                        metric["barren_score"]});
+  }
   ProfitSpec spec{{}, metric["largest"], metric["thresholds"], params.objective.scale_pos_weight};
   for (const Rcpp::List cells : Rcpp::as<Rcpp::List>(metric["cells"])) {
     spec.payoffs.push_back(as_payoffs(cells, datasets.at(spec.payoffs.size()).table.rows()));
@@ -115,6 +141,20 @@ std::vector<Gradient> as_gradients(const Rcpp::List& derivatives, std::size_t co
   return gradients;
 }
 
+// Rounds and trees count from one.
+Rcpp::List wrap_rescalings(const std::vector<Rescaling>& rescalings) {
+  std::vector<double> rounds;
+  std::vector<double> trees;
+  std::vector<double> scales;
+  for (const Rescaling& change : rescalings) {
+    rounds.push_back(static_cast<double>(change.round + 1));
+    trees.push_back(static_cast<double>(change.tree + 1));
+    scales.push_back(change.scale);
+  }
+  return Rcpp::List::create(Rcpp::Named("round") = rounds, Rcpp::Named("tree") = trees,
+                            Rcpp::Named("scale") = scales);
+}
+
 using TrainerPointer = Rcpp::XPtr<Trainer>;
 
 }  // namespace
@@ -133,7 +173,7 @@ SEXP trainer_start(const Rcpp::List& datasets, const Rcpp::List& plans, const Rc
   std::vector<FitPlan> fit_plans;
   for (const Rcpp::List plan : plans) fit_plans.push_back(as_plan(plan, settings.order));
   auto* trainer = new Trainer(std::move(data), std::move(settings), std::move(fit_plans),
-                              as_resources(resources));
+                              as_resources(resources), as_bin_store(params["bins"]).get());
   // The pointer keeps the payoffs alive, since the trainer reads them in place.
   return TrainerPointer(trainer, true, R_NilValue, metrics);
 }
@@ -152,15 +192,12 @@ std::vector<double> trainer_advance(SEXP handle, std::size_t rounds,
   return trainer.advance(rounds, supplied);
 }
 
-// Set 0 is the fit's training rows, and the others are its evaluation sets.
+// Set 0 is the margins that an objective gets, and the others are the fit's evaluation sets.
 // [[Rcpp::export(rng = false)]]
 std::vector<float> trainer_read(SEXP handle, std::size_t fit, std::size_t set, bool transformed) {
   using namespace costboost;
-  const Trainer& trainer = *TrainerPointer(handle);
-  const Fit& chosen = trainer.fits().at(fit - 1);
-  return trainer.read(chosen,
-                      set == 0 ? chosen.plan().training : chosen.plan().evaluations.at(set - 1),
-                      transformed);
+  Trainer& trainer = *TrainerPointer(handle);
+  return set == 0 ? trainer.read_round_start(fit - 1) : trainer.read(fit - 1, set - 1, transformed);
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -168,7 +205,8 @@ Rcpp::List trainer_trees(SEXP handle, std::size_t fit) {
   using namespace costboost;
   const Fit& chosen = TrainerPointer(handle)->fits().at(fit - 1);
   return Rcpp::List::create(Rcpp::Named("base_score") = chosen.base_score(),
-                            Rcpp::Named("nodes") = wrap_trees(chosen.trees()));
+                            Rcpp::Named("nodes") = wrap_trees(chosen.trees()),
+                            Rcpp::Named("rescalings") = wrap_rescalings(chosen.rescalings()));
 }
 
 // [[Rcpp::export(rng = false)]]

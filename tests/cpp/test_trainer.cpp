@@ -22,7 +22,7 @@ std::vector<double> train(const MixedData& data, bool exact, std::size_t folds,
   params.exact = exact;
   params.max_bin = 256;
   params.objective.name = "binary:logistic";
-  params.metrics = {make_metric("logloss", {}), make_metric("auc", {})};
+  params.metrics = {make_metric({"logloss"}), make_metric({"auc"})};
   TreeParams tree;
   tree.penalty = {1, 0.1F, 1, 0};
   tree.eta = 0.3F;

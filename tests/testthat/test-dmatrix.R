@@ -88,7 +88,6 @@ test_that("bad features are refused with their cause", {
   expect_refusal(xgb.DMatrix(data.frame(a = I(list(1, 2)))), "Column \"a\"")
   expect_refusal(xgb.DMatrix(cbind(a = 1, a = 2)), "more than one column named \"a\"")
   expect_refusal(xgb.DMatrix(data$x, lable = 1), "Did you mean `label`")
-  expect_refusal(xgb.DMatrix(data$x, qid = 1:60), "does not support `qid`")
   expect_refusal(xgb.DMatrix(data$x, feature_types = rep("c", 7)), "column normal has .* fractional")
   expect_refusal(boost(data$x[0, ], numeric()), "no rows")
   expect_refusal(boost(data$x[, 0], data$number), "no columns")

@@ -39,7 +39,7 @@ test_that("bad parameters are refused under the name that was typed", {
 })
 
 test_that("features that we lack are refused by name", {
-  expect_refusal(model_of(booster = "dart"), "does not support `booster = \"dart\"`")
-  expect_refusal(model_of(objective = "rank:ndcg"), "does not support .*rank:ndcg")
+  expect_refusal(model_of(booster = "gblinear"), "does not support `booster = \"gblinear\"`")
+  expect_refusal(model_of(updater = "shotgun"), "does not support .*shotgun")
   expect_refusal(model_of(device = "cuda"), "does not support `device")
 })

@@ -1,11 +1,14 @@
 // What training is given.
 #pragma once
 
+#include "core/boost/dropout.h"
+#include "core/boost/update.h"
 #include "core/data/table.h"
 #include "core/grow/tree_params.h"
 #include "core/metric/metric.h"
 #include "core/model/tree.h"
 
+#include <algorithm>
 #include <vector>
 
 namespace costboost {
@@ -40,6 +43,14 @@ struct BoostParams {
   std::vector<Metric> metrics;
   std::uint64_t seed = 0;
   std::size_t earlier_trees = 0;  // of a model that is being continued, whose draws must not repeat
+  DropoutParams dropout;
+  std::vector<Update> updates;  // unless empty, each round updates some trees and grows none
+  std::vector<Tree>
+      given_trees;  // those to update, or those of the earlier model that may be dropped
+
+  bool fits_leaves() const {
+    return updates.empty() || std::count(updates.begin(), updates.end(), Update::kRefresh) > 0;
+  }
 };
 
 }  // namespace costboost

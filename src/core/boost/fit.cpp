@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "core/objective/quantile.h"
+#include "core/boost/leaves.h"
 #include "core/predict/predictor.h"
 
 namespace costboost {
@@ -13,8 +13,14 @@ namespace {
 
 // Past the positions that trees draw from.
 constexpr std::uint64_t kObjectiveStream = std::uint64_t{1} << 32;
+constexpr std::uint64_t kDropoutStream = std::uint64_t{2} << 32;
 
 std::size_t row_at(const RowSet& set, std::size_t i) { return set.rows ? (*set.rows)[i] : i; }
+
+COSTBOOST_INLINE void add_share(const float* part, float share, std::size_t count,
+                                float* __restrict margins) {
+  for (std::size_t i = 0; i < count; ++i) margins[i] += share * part[i];
+}
 
 }  // namespace
 
@@ -24,7 +30,8 @@ Fit::Fit(const Problem& problem, FitPlan plan)
       seed_(Seed(problem.params.seed).child(plan_.stream)),
       sample_(std::make_unique<Sample>(problem.datasets[0].targets, plan_.training.rows)),
       differentiate_(problem.objective->differentiator(*sample_)),
-      base_score_(problem.params.base_score) {
+      base_score_(problem.params.base_score),
+      dropout_(problem.params.dropout, problem.params.order, problem.params.given_trees) {
   if (plan_.training.rows) {
     in_training_.assign(rows(), 0);
     for (const Row row : *plan_.training.rows) in_training_[row] = 1;
@@ -44,11 +51,12 @@ std::size_t Fit::size(const RowSet& set) const {
 }
 
 Fit::Evaluation Fit::prepare(const RowSet& set) const {
-  Evaluation evaluation{problem_.datasets[set.dataset].targets.take(set.rows), 0, {}};
-  const std::vector<float>& weights = evaluation.targets.weights;
+  Evaluation evaluation{
+      std::make_unique<Targets>(problem_.datasets[set.dataset].targets.take(set.rows)), 0, {}};
+  const std::vector<float>& weights = evaluation.targets->weights;
   evaluation.total_weight = std::accumulate(weights.begin(), weights.end(), 0.0);
   for (const Metric& metric : problem_.params.metrics)
-    evaluation.scorers.push_back(metric.scorer(evaluation.targets));
+    evaluation.scorers.push_back(metric.scorer(*evaluation.targets));
   return evaluation;
 }
 
@@ -63,21 +71,39 @@ void Fit::place_gradients(const Gradient* supplied, Gradient* out) const {
   }
 }
 
+const float* Fit::start_round(Context& context) {
+  if (!std::exchange(started_, true)) {
+    dropout_.draw(seed_.child(kDropoutStream + problem_.params.earlier_trees + trees_.size()),
+                  plan_.tree.eta);
+    round_start_.clear();
+    // Leaves are reset from these margins after other trees of the round have been added.
+    if (dropout_.any() || problem_.objective->leaf_quantile(0)) round_start_ = margins_[0];
+    if (dropout_.any()) {
+      dropped_ = dropout_.margins(trees_, problem_.datasets[0].table, context);
+      vectorised<add_share>(context.isa(), dropped_.data(), -1.0F, dropped_.size(),
+                            round_start_.data());
+    }
+  }
+  return round_start_.empty() ? margins_[0].data() : round_start_.data();
+}
+
 void Fit::boost(const Gradient* supplied, const Workspaces& workspaces, Context& context) {
   Workspace& workspace = workspaces(context);
   const std::size_t rows = this->rows();
-  const std::size_t outputs = problem_.params.order.outputs;
+  const TreeOrder order = problem_.params.order;
+  const std::size_t outputs = order.outputs;
+  const std::size_t first = trees_.size();
+  const float* margins = start_round(context);
   workspace.gradients.reserve(rows * outputs);
   Gradient* gradients = workspace.gradients.data();
-  const std::size_t first = trees_.size();
   if (supplied == nullptr) {
-    differentiate_({margins_[0].data(), rows, rows}, {gradients, rows, rows},
+    differentiate_({margins, rows, rows}, {gradients, rows, rows},
                    seed_.child(kObjectiveStream + problem_.params.earlier_trees + first), context);
   } else {
     place_gradients(supplied, gradients);
   }
-  const TreeOrder order = problem_.params.order;
-  if (problem_.objective->leaf_quantile(0)) round_start_ = margins_[0];
+  round_params_ = plan_.tree;
+  round_params_.eta *= static_cast<float>(dropout_.new_weight());
   trees_.resize(first + order.per_round());
   const auto grow_output = [&](std::size_t output, Context& inner) {
     for (std::size_t tree = 0; tree < order.parallel; ++tree) {
@@ -91,30 +117,67 @@ void Fit::boost(const Gradient* supplied, const Workspaces& workspaces, Context&
       4 * (outputs % threads) >= 3 * threads ? outputs : outputs / threads * threads;
   context.for_each(as_tasks, grow_output);
   for (std::size_t output = as_tasks; output < outputs; ++output) grow_output(output, context);
-  if (margins_.size() == 1) return;
-  const Predictor round(&trees_[first], order.per_round(), order);
-  for (std::size_t dataset = 1; dataset < margins_.size(); ++dataset) {
-    round.add_margins(problem_.datasets[dataset].table, Range{0, order.per_round()},
-                      margins_[dataset].data(), context);
+  end_round(context);
+}
+
+// Brings the other datasets' margins up to date, and shrinks the dropped trees.
+void Fit::end_round(Context& context) {
+  const TreeOrder order = problem_.params.order;
+  if (margins_.size() > 1) {
+    const Predictor round(&trees_[trees_.size() - order.per_round()], order.per_round(), order);
+    for (std::size_t dataset = 1; dataset < margins_.size(); ++dataset) {
+      round.add_margins(problem_.datasets[dataset].table, Range{0, order.per_round()},
+                        margins_[dataset].data(), context);
+    }
   }
+  for (std::size_t dataset = 0; dropout_.any() && dataset < margins_.size(); ++dataset) {
+    if (dataset > 0) dropped_ = dropout_.margins(trees_, problem_.datasets[dataset].table, context);
+    vectorised<add_share>(context.isa(), dropped_.data(),
+                          static_cast<float>(dropout_.kept_share() - 1), dropped_.size(),
+                          margins_[dataset].data());
+  }
+  dropout_.end_round();
+  started_ = false;
 }
 
 void Fit::add_tree(std::size_t index, Gradient* gradients, Workspace& workspace, Context& context) {
-  const TreeOrder order = problem_.params.order;
+  const BoostParams& params = problem_.params;
+  const Dataset& data = problem_.datasets[0];
   const std::size_t rows = this->rows();
-  if (order.parallel > 1) {
+  if (params.order.parallel > 1) {
     // Growing overwrites the gradients, which the trees of a forest share.
     workspace.gradient_copy.reserve(rows);
     gradients = std::copy_n(gradients, rows, workspace.gradient_copy.data()) - rows;
   }
-  const std::size_t output = order.output(index);
+  const std::size_t output = params.order.output(index);
   float* margins = margins_[0].data() + output * rows;
-  const bool resets = problem_.objective->leaf_quantile(output).has_value();
-  const std::vector<float> before(margins, margins + (resets ? rows : 0));
-  const TreeJob job{plan_.tree, gradients, in_training_.empty() ? nullptr : in_training_.data(),
-                    margins, seed_.child(problem_.params.earlier_trees + index)};
-  Tree& tree = trees_[index] = workspace.grower->grow(job, context);
-  if (resets) reset_leaves(tree, output, before, context);
+  TreeJob job{round_params_, gradients, in_training_.empty() ? nullptr : in_training_.data(),
+              margins, seed_.child(params.earlier_trees + index)};
+  const std::optional<double> quantile =
+      params.fits_leaves() ? problem_.objective->leaf_quantile(output) : std::nullopt;
+  Tree& tree = trees_[index];
+  if (!quantile && params.updates.empty()) {
+    tree = workspace.grower->grow(job, context);
+  } else {
+    workspace.leaves.reserve(rows);
+    std::uint32_t* leaves = workspace.leaves.data();
+    if (params.updates.empty()) {
+      std::vector<float> unused(rows);
+      job.margins = unused.data();
+      tree = workspace.grower->grow(job, context);
+      find_leaves(tree, data.table, leaves, context);
+    } else {
+      tree = update_tree(params.given_trees.at(index), params.updates, job, data.table, leaves,
+                         context);
+    }
+    if (quantile) {
+      reset_leaves(
+          tree, leaves,
+          {*sample_, data.targets.labels_of(output), &round_start_[output * rows], *quantile},
+          round_params_.eta, context);
+    }
+    add_leaf_values(tree, leaves, rows, margins, context);
+  }
   if (!std::all_of(tree.begin(), tree.end(),
                    [](const Node& node) { return std::isfinite(node.value); })) {
     throw Error(
@@ -122,43 +185,26 @@ void Fit::add_tree(std::size_t index, Gradient* gradients, Workspace& workspace,
   }
 }
 
-// Redoes a tree's leaves, and its addition to the margins `before` it.
-void Fit::reset_leaves(Tree& tree, std::size_t output, const std::vector<float>& before,
-                       Context& context) {
-  const Dataset& data = problem_.datasets[0];
-  const double quantile = problem_.objective->leaf_quantile(output).value_or(0);
-  const float* labels = data.targets.labels_of(output);
-  const float* start = round_start_.data() + output * rows();
-  const Predictor predictor(&tree, 1, {1, 1});
-  std::vector<std::uint32_t> leaves(before.size());
-  predictor.for_blocks(data.table, context, [&](Range rows, const double* block, Context&) {
-    predictor.find_leaves(0, block, rows.size(), &leaves[rows.begin]);
-  });
-  std::vector<std::vector<WeightedResidual>> residuals(tree.size());
-  for (std::size_t row = 0; row < leaves.size(); ++row) {
-    const float weight = sample_->weight(row);
-    if (weight > 0) residuals[leaves[row]].push_back({labels[row] - start[row], weight});
-  }
-  context.for_each(tree.size(), [&](std::size_t node, Context&) {
-    if (!residuals[node].empty())
-      tree[node].value = weighted_quantile(residuals[node], quantile) * plan_.tree.eta;
-  });
-  for (std::size_t row = 0; row < leaves.size(); ++row)
-    margins_[0][output * rows() + row] = before[row] + tree[leaves[row]].value;
-}
-
-void Fit::read(const RowSet& set, bool transformed, float* out, Context& context) const {
+void Fit::gather(const float* margins, const RowSet& set, bool transformed, float* out,
+                 Context& context) const {
   const std::size_t count = size(set);
   const std::size_t rows = problem_.datasets[set.dataset].table.rows();
   for_formula_blocks(count, context, [&](Range block) {
     for (std::size_t output = 0; output < problem_.params.order.outputs; ++output) {
-      const float* margins = margins_[set.dataset].data() + output * rows;
       for (std::size_t i = block.begin; i < block.end; ++i)
-        out[output * count + i] = margins[row_at(set, i)];
+        out[output * count + i] = margins[output * rows + row_at(set, i)];
     }
     if (transformed)
       problem_.objective->transform({out + block.begin, block.size(), count}, context.isa());
   });
+}
+
+void Fit::read(const RowSet& set, bool transformed, float* out, Context& context) const {
+  gather(margins_[set.dataset].data(), set, transformed, out, context);
+}
+
+void Fit::read_round_start(float* out, Context& context) {
+  gather(start_round(context), plan_.training, false, out, context);
 }
 
 void Fit::evaluate(double* scores, Workspace& workspace, Context& context) const {
@@ -166,12 +212,12 @@ void Fit::evaluate(double* scores, Workspace& workspace, Context& context) const
   const std::vector<Metric>& metrics = problem_.params.metrics;
   for (std::size_t set = 0; set < evaluations_.size(); ++set) {
     const Evaluation& evaluation = evaluations_[set];
-    const std::size_t count = evaluation.targets.rows;
+    const std::size_t count = evaluation.targets->rows;
     workspace.predictions.reserve(count * outputs);
     const RowSet& rows = plan_.evaluations[set];
     const Scored scored{{workspace.predictions.data(), count, count},
                         outputs,
-                        evaluation.targets,
+                        *evaluation.targets,
                         evaluation.total_weight,
                         rows.dataset,
                         rows.rows ? rows.rows->data() : nullptr};

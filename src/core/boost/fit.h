@@ -21,6 +21,7 @@ struct Workspace {
   Buffer<Gradient> gradients;
   Buffer<Gradient> gradient_copy;
   Buffer<float> predictions;
+  Buffer<std::uint32_t> leaves;
 };
 
 // The calling thread's.
@@ -29,6 +30,9 @@ using Workspaces = std::function<Workspace&(const Context&)>;
 class Fit {
  public:
   Fit(const Problem& problem, FitPlan plan);
+
+  // Writes the margins of the training rows that the next round's gradients are taken at.
+  void read_round_start(float* out, Context& context);
 
   // Adds a round of trees. `supplied` holds the gradients of the training rows, in their
   // order and output by output, or is null to use the objective's.
@@ -45,11 +49,12 @@ class Fit {
   std::size_t size(const RowSet& set) const;
   const FitPlan& plan() const { return plan_; }
   const std::vector<Tree>& trees() const { return trees_; }
+  const std::vector<Rescaling>& rescalings() const { return dropout_.history(); }
   const std::vector<float>& base_score() const { return base_score_; }
 
  private:
   struct Evaluation {
-    Targets targets;
+    std::unique_ptr<const Targets> targets;
     double total_weight;
     std::vector<Scorer> scorers;  // by metric
   };
@@ -57,10 +62,12 @@ class Fit {
   std::size_t rows() const { return problem_.datasets[0].table.rows(); }
 
   Evaluation prepare(const RowSet& set) const;
+  const float* start_round(Context& context);
   void place_gradients(const Gradient* supplied, Gradient* out) const;
   void add_tree(std::size_t index, Gradient* gradients, Workspace& workspace, Context& context);
-  void reset_leaves(Tree& tree, std::size_t output, const std::vector<float>& before,
-                    Context& context);
+  void end_round(Context& context);
+  void gather(const float* margins, const RowSet& set, bool transformed, float* out,
+              Context& context) const;
 
   const Problem& problem_;
   FitPlan plan_;
@@ -71,8 +78,14 @@ class Fit {
   std::vector<float> base_score_;
   std::vector<std::vector<float>> margins_;  // by dataset, then output by output
   std::vector<Evaluation> evaluations_;
-  std::vector<float> round_start_;  // the margins that leaves are reset from
   std::vector<Tree> trees_;
+  Dropout dropout_;
+
+  // Of the round under way.
+  bool started_ = false;
+  std::vector<float> dropped_;      // the training margins of the dropped trees
+  std::vector<float> round_start_;  // the other trees'; empty if margins_ will serve
+  TreeParams round_params_;
 };
 
 }  // namespace costboost

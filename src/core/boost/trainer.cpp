@@ -28,6 +28,7 @@ Trainer::Trainer(std::vector<Dataset> datasets, BoostParams params, std::vector<
   resources_.threads = std::clamp<std::size_t>(cells / kCellsPerThread, 1, resources_.threads);
   workspaces_.resize(resources_.threads);
   with_context(resources_, [&](Context& context) {
+    if (!settings.updates.empty()) return;
     if (settings.exact) {
       sorted_ = sort_columns(data.table, context);
       return;
@@ -49,7 +50,7 @@ Trainer::Trainer(std::vector<Dataset> datasets, BoostParams params, std::vector<
 
 Workspace& Trainer::workspace(const Context& context) {
   Workspace& space = workspaces_[context.worker()];
-  if (space.grower) return space;
+  if (space.grower || !problem_.params.updates.empty()) return space;
   if (binned_) {
     space.grower = std::make_unique<HistGrower>(*binned_, context);
   } else {
@@ -93,13 +94,27 @@ std::vector<double> Trainer::advance(std::size_t rounds,
   return scores;
 }
 
-std::vector<float> Trainer::read(const Fit& fit, const RowSet& set, bool transformed) const {
-  std::vector<float> values(fit.size(set) * outputs());
+std::vector<float> Trainer::read_rows(std::size_t rows,
+                                      const std::function<void(float*, Context&)>& body) const {
+  std::vector<float> values(rows * outputs());
   Resources resources = resources_;
   if (values.size() < kLargeRows) resources.threads = 1;
-  with_context(resources,
-               [&](Context& context) { fit.read(set, transformed, values.data(), context); });
+  with_context(resources, [&](Context& context) { body(values.data(), context); });
   return values;
+}
+
+std::vector<float> Trainer::read(std::size_t fit, std::size_t set, bool transformed) const {
+  const Fit& chosen = fits_.at(fit);
+  const RowSet& rows = chosen.plan().evaluations.at(set);
+  return read_rows(chosen.size(rows), [&](float* out, Context& context) {
+    chosen.read(rows, transformed, out, context);
+  });
+}
+
+std::vector<float> Trainer::read_round_start(std::size_t fit) {
+  Fit& chosen = fits_.at(fit);
+  return read_rows(chosen.size(chosen.plan().training),
+                   [&](float* out, Context& context) { chosen.read_round_start(out, context); });
 }
 
 }  // namespace costboost

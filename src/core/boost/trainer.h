@@ -26,8 +26,10 @@ class Trainer {
   std::vector<double> advance(std::size_t rounds,
                               const std::vector<std::vector<Gradient>>& supplied);
 
-  // A set's margins or predictions, output by output.
-  std::vector<float> read(const Fit& fit, const RowSet& set, bool transformed) const;
+  // An evaluation set's margins or predictions, output by output.
+  std::vector<float> read(std::size_t fit, std::size_t set, bool transformed) const;
+  // The margins at which the next round's gradients are to be supplied.
+  std::vector<float> read_round_start(std::size_t fit);
 
   const std::vector<Fit>& fits() const { return fits_; }
   std::size_t outputs() const { return problem_.params.order.outputs; }
@@ -42,6 +44,8 @@ class Trainer {
  private:
   Workspace& workspace(const Context& context);
   bool folds_as_tasks() const;
+  std::vector<float> read_rows(std::size_t rows,
+                               const std::function<void(float*, Context&)>& body) const;
 
   Problem problem_;
   Resources resources_;

@@ -14,12 +14,6 @@ struct RankedCase {
   float negative;
 };
 
-// The weight of the rows at or above a threshold.
-struct Counts {
-  double positive = 0;
-  double negative = 0;
-};
-
 struct Curve {
   double area = 0;
   Counts total;
@@ -45,6 +39,7 @@ Curve trace(const Scored& scored, std::size_t output, Context& context, Segment 
   for (std::size_t i = count; i-- > 0;) {
     curve.total.positive += cases[i].positive;
     curve.total.negative += cases[i].negative;
+    ++curve.total.rows;
     if (i > 0 && cases[i - 1].value == cases[i].value) continue;
     curve.area += segment(before, curve.total);
     before = curve.total;
@@ -65,8 +60,10 @@ double trapezoid(const Counts& from, const Counts& to) {
   return (to.negative - from.negative) * (from.positive + to.positive) / 2;
 }
 
-// The integral of precision over true positives, with false positives growing linearly along the
-// segment (Keilwagen, Grosse and Grau 2014): precision(t) = t / (a t + b).
+}  // namespace
+
+// False positives grow linearly along the segment
+// (Keilwagen, Grosse and Grau 2014): precision(t) = t / (a t + b).
 double precision_integral(const Counts& from, const Counts& to) {
   const double gained = to.positive - from.positive;
   if (gained == 0) return 0;
@@ -76,8 +73,6 @@ double precision_integral(const Counts& from, const Counts& to) {
   if (b == 0) return gained / a;
   return (gained - b / a * std::log1p(a * gained / (from.positive + from.negative))) / a;
 }
-
-}  // namespace
 
 // Classes count by their weight.
 double roc_area(const Scored& scored, Context& context) {
@@ -89,6 +84,28 @@ double roc_area(const Scored& scored, Context& context) {
     weight += curve.total.positive / unit;
   }
   return area / weight;
+}
+
+// The approximate median significance of calling the top `share` of the rows positive, or with a
+// share of 0 or 1 the best of all thresholds.
+double median_significance(const Scored& scored, double share, Context& context) {
+  constexpr double kExtraNegatives = 10;
+  const auto top = static_cast<std::size_t>(share * static_cast<double>(scored.predictions.rows));
+  const bool searches = top == 0 || top == scored.predictions.rows;
+  double result = 0;
+  trace(scored, 0, context, [&](const Counts& from, const Counts& to) {
+    if (searches ? to.rows == scored.predictions.rows : from.rows >= top) return 0.0;
+    // A tie that straddles the top gives its share of each class.
+    const double part = searches ? 1
+                                 : std::min(1.0, static_cast<double>(top - from.rows) /
+                                                     static_cast<double>(to.rows - from.rows));
+    const double s = from.positive + part * (to.positive - from.positive);
+    const double b = from.negative + part * (to.negative - from.negative) + kExtraNegatives;
+    const double significance = std::sqrt(std::max(0.0, 2 * ((s + b) * std::log1p(s / b) - s)));
+    result = searches ? std::max(result, significance) : significance;
+    return 0.0;
+  });
+  return result;
 }
 
 // Classes count equally.

@@ -130,6 +130,10 @@ Metric regression_metric(const std::string& name, const std::vector<float>& shap
   if (name == "quantile")
     return mean_by(
         [](double p, double y, double share) { return (y - p) * (y >= p ? share : share - 1); });
+  if (name == "expectile")
+    return mean_by([](double p, double y, double share) {
+      return (y - p) * (y - p) * (y > p ? share : 1 - share);
+    });
   if (name == "poisson-nloglik")
     return mean_by([](double p, double y, double) {
       return log_factorial(y) + p - y * std::log(std::max(p, 1e-16));
@@ -171,7 +175,12 @@ struct WrongClass {
 
 }  // namespace
 
-Metric make_metric(const std::string& name, const std::vector<float>& shapes) {
+Metric make_metric(const MetricSpec& spec) {
+  for (const auto make : {make_survival_metric, make_ranking_metric}) {
+    if (const std::optional<Metric> metric = make(spec)) return *metric;
+  }
+  const std::string& name = spec.name;
+  const std::vector<float>& shapes = spec.shapes;
   if (name == "rmse") return mean_of(Squared{}, {}, true);
   if (name == "mae") return mean_of(Absolute{});
   if (name == "logloss") return mean_of(LogLoss{});
@@ -180,6 +189,11 @@ Metric make_metric(const std::string& name, const std::vector<float>& shapes) {
   if (name == "merror") return class_mean_of(WrongClass{});
   if (name == "auc") return single(roc_area);
   if (name == "aucpr") return single(precision_recall_area);
+  if (name == "ams") {
+    return single([share = shape_of(shapes, 0)](const Scored& scored, Context& context) {
+      return median_significance(scored, share, context);
+    });
+  }
   return regression_metric(name, shapes);
 }
 

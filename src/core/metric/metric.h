@@ -6,6 +6,7 @@
 #include "core/objective/objective.h"
 
 #include <functional>
+#include <numeric>
 #include <string>
 
 namespace costboost {
@@ -25,7 +26,7 @@ using Scorer = std::function<void(const Scored&, Context&, double*)>;
 
 struct Metric {
   std::size_t width;  // how many scores it writes
-  // The scorer of one evaluation set, which may have prepared itself from the set's targets.
+  // The scorer of one evaluation set, prepared from its targets, which must outlive it.
   std::function<Scorer(const Targets&)> scorer;
   bool takes_margins = false;
 };
@@ -35,9 +36,33 @@ inline Metric plain_metric(std::size_t width, const Scorer& scorer) {
   return {width, [scorer](const Targets&) { return scorer; }};
 }
 
-// A metric by xgboost's name. `shapes` holds its own number, such as the t of "error@t", for all
-// outputs or for each.
-Metric make_metric(const std::string& name, const std::vector<float>& shapes);
+// A metric by xgboost's name.
+struct MetricSpec {
+  std::string name;
+  std::vector<float>
+      shapes{};  // its own number, such as the t of "error@t", for all outputs or each
+  std::string distribution{};  // of log times
+  bool by_query = false;       // for the areas under curves
+  bool exponential_gain = true;
+  double barren_score = 1;  // of a query without a relevant row
+};
+
+Metric make_metric(const MetricSpec& spec);
+
+// Families of metrics. Each gives nothing for a name that is not its own.
+std::optional<Metric> make_survival_metric(const MetricSpec& spec);
+std::optional<Metric> make_ranking_metric(const MetricSpec& spec);
+
+// The sum of term(i) over [0, count), the same for any threads.
+template <class Term>
+double sum_over(std::size_t count, Context& context, const Term& term) {
+  const std::vector<double> sums = context.map_ranges(count, 8 * kFormulaRows, [&](Range range) {
+    double sum = 0;
+    for (std::size_t i = range.begin; i < range.end; ++i) sum += term(i);
+    return sum;
+  });
+  return std::accumulate(sums.begin(), sums.end(), 0.0);
+}
 
 // Labels are whole numbers that index the outcomes. Row weights play no part.
 struct ProfitSpec {
@@ -51,9 +76,21 @@ struct ProfitSpec {
 
 Metric make_profit_metric(const ProfitSpec& spec);
 
+// The weight of the rows at or above a threshold.
+struct Counts {
+  double positive = 0;
+  double negative = 0;
+  std::size_t rows = 0;
+};
+
+// The integral of precision over true positives, between two thresholds.
+double precision_integral(const Counts& from, const Counts& to);
+
 // Areas under the ROC and precision-recall curves. With several classes: each against the rest.
 // With several labels: the mean of their areas.
 double roc_area(const Scored& scored, Context& context);
 double precision_recall_area(const Scored& scored, Context& context);
+
+double median_significance(const Scored& scored, double share, Context& context);
 
 }  // namespace costboost

@@ -34,7 +34,8 @@ std::vector<float> start_margins(const Objective& objective, const std::vector<f
 
 std::unique_ptr<Objective> make_objective(const ObjectiveSpec& spec) {
   if (spec.name == "custom") return std::make_unique<Custom>(spec.outputs);
-  for (const auto make : {make_pointwise, make_softmax}) {
+  for (const auto make :
+       {make_pointwise, make_softmax, make_expectile, make_cox, make_aft, make_lambdarank}) {
     if (std::unique_ptr<Objective> objective = make(spec)) return objective;
   }
   throw Error("The objective \"" + spec.name + "\" is unknown, or does not fit the outputs.");

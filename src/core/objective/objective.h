@@ -24,15 +24,28 @@ struct Columns {
   Columns part(Range range) const { return {values + range.begin, range.size(), stride}; }
 };
 
+// xgboost's `lambdarank_` parameters.
+struct RankingParams {
+  bool draws_pairs = false;
+  std::size_t pairs = 1;  // draws for each row, or else the top ranks that meet every other row
+  bool exponential_gain = true;
+  bool normalises = true;         // by the size of a query's gradients
+  bool normalises_scores = true;  // by the distance between a pair's scores
+  bool unbiased = false;          // labels are clicks, and rows are in the order shown
+  double bias_norm = 1;
+};
+
 // An objective by xgboost's name, or "custom" for margins whose gradients come from outside.
 // Prediction needs only the name and the outputs.
 struct ObjectiveSpec {
   std::string name;
   std::size_t outputs = 1;
   // Its own number, if it has one, for all outputs or for each: a Tweedie power, Huber slope,
-  // quantile or Poisson step.
+  // quantile, expectile, Poisson step or scale of log times.
   std::vector<float> shapes{};
   float scale_pos_weight = 1;
+  std::string distribution{};  // of log times
+  RankingParams ranking{};
 };
 
 inline float shape_of(const std::vector<float>& shapes, std::size_t output) {
@@ -91,5 +104,9 @@ std::unique_ptr<Objective> make_objective(const ObjectiveSpec& spec);
 // The families of objectives. Each gives null for a name that is not its own.
 std::unique_ptr<Objective> make_pointwise(const ObjectiveSpec& spec);
 std::unique_ptr<Objective> make_softmax(const ObjectiveSpec& spec);
+std::unique_ptr<Objective> make_expectile(const ObjectiveSpec& spec);
+std::unique_ptr<Objective> make_cox(const ObjectiveSpec& spec);
+std::unique_ptr<Objective> make_aft(const ObjectiveSpec& spec);
+std::unique_ptr<Objective> make_lambdarank(const ObjectiveSpec& spec);
 
 }  // namespace costboost

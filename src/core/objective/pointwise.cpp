@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/base/math.h"
+#include "core/objective/link.h"
 #include "core/objective/quantile.h"
 
 namespace costboost {
@@ -17,13 +17,6 @@ enum class Start { kMean, kNewton, kQuantile };
 struct IdentityLink {
   static COSTBOOST_INLINE float predict(float margin) { return margin; }
   static float link(float prediction) { return prediction; }
-};
-
-struct LogLink {
-  static COSTBOOST_INLINE float predict(float margin) { return vector_exp(margin); }
-  static float link(float prediction) {
-    return static_cast<float>(std::log(static_cast<double>(prediction)));
-  }
 };
 
 struct SquaredError : IdentityLink {
@@ -114,11 +107,6 @@ struct Pinball : IdentityLink {
   }
 };
 
-template <class Loss>
-COSTBOOST_INLINE void predict_all(float* values, std::size_t count) {
-  for (std::size_t i = 0; i < count; ++i) values[i] = Loss::predict(values[i]);
-}
-
 // A row's weight, times `positive` if its label is 1.
 COSTBOOST_INLINE float reweigh(float weight, float label, float positive) {
   return weight * (label == 1 ? positive : 1);
@@ -137,14 +125,9 @@ COSTBOOST_INLINE void differentiate(const float* margins, const float* labels, c
 }
 
 template <class Loss>
-class Pointwise : public Objective {
+class Pointwise : public Linked<Loss> {
  public:
-  explicit Pointwise(ObjectiveSpec spec) : spec_(std::move(spec)) {}
-
-  void transform(Columns<float> values, Isa isa) const override {
-    for (std::size_t k = 0; k < spec_.outputs; ++k)
-      vectorised<predict_all<Loss>>(isa, values[k], values.rows);
-  }
+  explicit Pointwise(ObjectiveSpec spec) : Linked<Loss>(spec.outputs), spec_(std::move(spec)) {}
 
   Differentiator differentiator(const Sample& sample) const override {
     return row_by_row(
@@ -164,11 +147,6 @@ class Pointwise : public Objective {
     return scores;
   }
 
-  std::vector<float> link(std::vector<float> base_score) const override {
-    for (float& score : base_score) score = Loss::link(score);
-    return base_score;
-  }
-
   std::optional<double> leaf_quantile(std::size_t output) const override {
     return Loss::kStart == Start::kQuantile ? std::optional<double>(shape(output)) : std::nullopt;
   }
@@ -186,7 +164,7 @@ class Pointwise : public Objective {
       for (std::size_t i = 0; i < sample.rows(); ++i) {
         if (sample.weight(i) > 0) items.push_back({labels[i], sample.weight(i)});
       }
-      return weighted_quantile(items, own);
+      return weighted_quantile(items.data(), items.size(), own);
     }
     const auto total = [&](auto term) {
       return lane_sum(sample.rows(), [&](std::size_t i) {

@@ -1,6 +1,7 @@
 #include "core/objective/targets.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace costboost {
 namespace {
@@ -31,6 +32,16 @@ Targets Targets::take(const RowList& list) const {
       list ? list->size() : rows, of(labels), of(lower), of(upper), of(weights), of(queries)};
   taken.weights.resize(taken.rows, 1);
   return taken;
+}
+
+std::array<std::vector<double>, 2> log_bounds(const Targets& targets) {
+  if (targets.lower.size() != targets.rows) throw Error("The data has no bounds on its labels.");
+  const auto logs = [](const std::vector<float>& bounds) {
+    std::vector<double> values(bounds.begin(), bounds.end());
+    for (double& value : values) value = value > 0 ? std::log(value) : -kInfinity;
+    return values;
+  };
+  return {logs(targets.lower), logs(targets.upper)};
 }
 
 Sample::Sample(const Targets& targets, const RowList& list)

@@ -3,6 +3,7 @@
 
 #include "core/base/types.h"
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -35,6 +36,9 @@ struct Targets {
   // A copy of some rows, with their weights spelt out.
   Targets take(const RowList& list) const;
 };
+
+// The logs of the lower and of the upper bounds; minus infinity at or below zero.
+std::array<std::vector<double>, 2> log_bounds(const Targets& targets);
 
 // The rows that a loss is summed over. The others keep their places, with a weight of zero.
 class Sample {

@@ -1,0 +1,35 @@
+# xgboost's `updater` and `process_type`: whether a round grows trees, or refits those of an earlier model.
+
+growing_updaters <- c(grow_colmaker = "exact", grow_histmaker = "hist", grow_quantile_histmaker = "hist")
+
+# They say what one run does, so a later run does not inherit them from its `xgb_model`.
+update_params <- c("process_type", "updater", "refresh_leaf")
+
+#' @param params List from `resolve_params()`.
+#' @noRd
+drops_trees <- function(params) (params$rate_drop > 0 || params$one_drop) && params$skip_drop < 1
+
+#' Parameters with the `tree_method` or the `updates` that `updater` asks for
+#' @inheritParams drops_trees
+#' @param earlier A booster or `NULL`.
+#' @return `params`, in which `updates` counts from 0 in the order of the engine's `Update`.
+#' @noRd
+with_updater <- function(params, earlier) {
+  steps <- params$updater
+  params$updates <- integer()
+  if (params$process_type == "update") {
+    if (is.null(earlier)) fail("`process_type = \"update\"` needs a model to update, as {.arg xgb_model} of {.fn xgb.train}.")
+    if (length(steps) == 0L || !all(steps %in% c("refresh", "prune"))) {
+      fail("`process_type = \"update\"` needs an {.arg updater} of \"refresh\", \"prune\" or \"refresh,prune\".")
+    }
+    if (drops_trees(params)) fail("Trees cannot be dropped while they are updated. Set `rate_drop = 0, one_drop = FALSE`.")
+    params$updates <- ifelse(steps == "prune", 2L, as.integer(!params$refresh_leaf))
+    params$tree_method <- "hist"
+  } else if (length(steps) > 0L) {
+    if (!steps[1L] %in% names(growing_updaters) || !all(steps[-1L] == "prune")) {
+      fail("`updater = \"{paste(steps, collapse = ',')}\"` grows no trees of its own. It needs `process_type = \"update\"`.")
+    }
+    params$tree_method <- growing_updaters[[steps[1L]]]
+  }
+  params
+}
