@@ -8,6 +8,9 @@ cell_names <- function(payoff) {
     return(sprintf("The payoff `%s`", c("tn", "fp", "fn", "tp")))
   }
   cells <- payoff$cells
+  if (ncol(cells) == 1L) {
+    return(sprintf("The payoff of \"%s\"", rownames(cells)))
+  }
   sprintf("The payoff of \"%s\" for \"%s\"", rownames(cells)[row(cells)], colnames(cells)[col(cells)])
 }
 

@@ -1,5 +1,6 @@
 # A payoff is a list:
-#   cells       list matrix of actions by outcomes; of two outcomes, the second is the positive one if either is
+#   cells       list matrix of actions by outcomes; of two outcomes, the second is the positive one if either is.
+#               For a numeric outcome it has one column, which a fit turns into a column for each of its `terms`.
 #   positional  TRUE for payoff(), whose outcomes are a label's negative and positive value
 #   positive    the name of the positive outcome where the user gave it, else NULL
 
@@ -18,6 +19,14 @@
 #' `mean(amount)`. It refuses a formula that it cannot repeat for one row alone, such as `~ rank(amount)` or
 #' `~ -train$amount`.
 #'
+#' @section Payoffs of an experiment:
+#' A payoff assumes what each action does. To measure that from an A/B test, give [costboost()] a `treatment`; see
+#' [costboost-experiments]. A cell is then what the action earns when that outcome follows it, and with a numeric
+#' outcome each action is one formula: `payoff_table(coupon = ~ 0.3 * spend - 0.5, nothing = ~ 0.3 * spend)`.
+#'
+#' Do not multiply a payoff by the treatment's column instead. The rule would then go by which rows happened to be
+#' treated, which is not known when deciding, and the "gain" can be many times what is possible.
+#'
 #' @section The positive outcome:
 #' Outcomes are matched to a label's values by name, so their order never matters. Some things need one of two
 #' outcomes to be the positive one: `payoff()` itself, a plain vector of probabilities, a bare `base_rate`. It is
@@ -28,7 +37,8 @@
 #' @param fn,tn Cells: what predicting 0 earns when the outcome is positive, and when it is negative.
 #' @param positive,.positive String or `NULL`: the positive outcome.
 #' @param ... One named argument for each action: a named numeric vector, or a named list of cells,
-#'   with a value for each outcome. Outcomes are matched to the label's values by name.
+#'   with a value for each outcome. Outcomes are matched to the label's values by name. For an experiment with a
+#'   numeric outcome: one cell, which may use the outcome.
 #' @param matrix Numeric matrix with a row for each action and a column for each outcome, all named.
 #'   It may be the other way round if its dimensions are named so: `truth`, `actual`, `outcome`, `observed`,
 #'   `reference` or `label` for the rows, or `action`, `decision`, `predicted` or `prediction` for the columns.
@@ -59,6 +69,10 @@ payoff_table <- function(..., .positive = NULL) {
   actions <- rlang::list2(...)
   if (length(actions) < 2L || !rlang::is_dictionaryish(actions)) {
     fail("A payoff table needs two or more actions, each with its own name.")
+  }
+  formulas <- has_formula(actions)
+  if (any(formulas) && all(formulas | (vapply(actions, is.numeric, NA) & lengths(lapply(actions, names)) == 0L))) {
+    return(new_payoff(array(actions, c(length(actions), 1L), list(names(actions), "any")), FALSE, .positive))
   }
   outcomes <- names(actions[[1L]])
   rows <- Map(function(cells, action) {
@@ -150,10 +164,17 @@ with_positive <- function(payoff, positive) {
 }
 
 #' @param x Value that must be a payoff.
+#' @param numeric Flag: may it be for a numeric outcome?
 #' @noRd
-check_payoff <- function(x) {
+check_payoff <- function(x, numeric = FALSE) {
   if (!inherits(x, "costboost_payoff")) {
     fail("{.arg payoff} must come from {.fn payoff}, {.fn payoff_table} or {.fn as_payoff}, not be {describe(x)}.")
+  }
+  if (!numeric && ncol(x$cells) == 1L) {
+    fail(c(
+      "A payoff with one formula for each action is for {.fn costboost} with a {.arg treatment}.",
+      i = "Otherwise give each action a value for each outcome: `list(good = ~ 0.1 * amount, bad = ~ -amount)`."
+    ))
   }
   x
 }

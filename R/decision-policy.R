@@ -7,7 +7,8 @@
 #
 # A rule is a list:
 #   type     "bayes" for the action of highest value; or "tuned", for `sides[2]` from `tuned_threshold` up and
-#            `sides[1]` below it, with the `slope` of the one's advantage over the other in the probability
+#            `sides[1]` below it, with the `slope` of the one's advantage over the other in the probability; or
+#            "untargeted", for the action with the highest of the `means`, which are the same for all rows
 #   prices   for each limit, what its use is charged; or NULL
 
 #' Choose the action of highest expected profit
@@ -46,6 +47,16 @@ decide <- function(prob, payoff, capacity = NULL, data = NULL, max_share = NULL,
 
 bayes_rule <- list(type = "bayes")
 
+#' The rule that goes by each action's mean reward
+#' @param rewards Matrix of rows by actions.
+#' @param weight Numeric vector.
+#' @noRd
+untargeted_rule <- function(rewards, weight) list(type = "untargeted", means = colSums(rewards * weight) / sum(weight))
+
+# Where a limit leaves an untargeted rule room for only some rows, any will do, but a row must always get the same
+# action. This much of the rows' own values is added to the means, so that they settle it.
+tie_break <- 1e-6
+
 #' Limits with their costs as numbers
 #' @param limits List from `new_limits()`, or `NULL`.
 #' @inheritParams payoff_cells
@@ -83,7 +94,7 @@ choose_actions <- function(prob, cells) with_engine(best_actions(prob, cells, en
 #' @noRd
 free_actions <- function(rule, scores) {
   if (is.null(scores$prob)) {
-    return(max.col(scores$values, "first"))
+    return(max.col(rule_values(rule, scores), "first"))
   }
   tuned <- rule$type == "tuned"
   action <- if (tuned) rule$sides[1L + (scores$prob >= rule$tuned_threshold)] else choose_actions(scores$prob, scores$cells)
@@ -100,6 +111,7 @@ rule_values <- function(rule, scores) {
     distance <- scores$prob - min(rule$tuned_threshold, 1)
     values[, rule$sides[2L]] <- values[, rule$sides[1L]] + rule$slope * distance
   }
+  if (rule$type == "untargeted") values <- tie_break * values + rep(rule$means, each = nrow(values))
   values
 }
 

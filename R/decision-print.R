@@ -61,9 +61,12 @@ print.costboost_payoff <- function(x, ...) {
       paste(if (cell < 0) "loses" else "earns", money(abs(cell)))
     }
   }, "")
-  phrases <- matrix(paste(amounts, "if", words$outcomes[col(x$cells)]), nrow(x$cells))
-  cat(sprintf("Payoffs of %d actions under %d outcomes\n", nrow(phrases), ncol(phrases)))
+  count <- ncol(x$cells)
+  numeric <- count == 1L || !is.null(x$terms)
+  when <- if (numeric) c("", paste(" per unit of", names(x$terms))) else paste(" if", words$outcomes)
+  phrases <- matrix(paste0(amounts, when[col(x$cells)]), nrow(x$cells))
+  cat("Payoffs of", nrow(phrases), "actions under", if (numeric) "a numeric outcome\n" else paste(count, "outcomes\n"))
   writeLines(paste0("  ", format(paste0(words$actions, ":")), " ", apply(phrases, 1L, toString)))
-  print_field("Rule", describe_rule(x))
+  if (!numeric) print_field("Rule", describe_rule(x))
   invisible(x)
 }

@@ -7,10 +7,11 @@ refit_inflation <- 1.4
 #' Choose each fold's rule on the other folds, and apply it to the fold's own rows
 #' @param learnt List from `learn_values()`.
 #' @inheritParams learn_values
+#' @param targeted Flag: may the rule tell rows apart?
 #' @return List of the final `rule`, and `held_out`: the scored rows in their order, with their scores, `rewards`,
 #'   `sample` and `action`, and where a threshold can be tuned their actions `by_type` of rule.
 #' @noRd
-cross_validate_rule <- function(learnt, cases, problem, resample) {
+cross_validate_rule <- function(learnt, cases, problem, resample, targeted = TRUE) {
   rows <- resample$rows
   sample <- new_sample(
     length(rows), cases$weight[rows], problem$cluster[rows],
@@ -21,10 +22,17 @@ cross_validate_rule <- function(learnt, cases, problem, resample) {
     scores <- c(learnt$scores(k), list(limits = limits))
     two_by_two <- !is.null(scores$prob) && identical(dim(cases$cells), c(2L, 2L))
     choosing <- which(resample$fold %in% resample$choosing[[k]])
-    rule <- choose_rule(
-      scores_of_rows(scores, choosing), take_rows(learnt$rewards, choosing), lapply(sample, `[`, choosing),
-      if (two_by_two) threshold_actions(cases$payoff, cases$cells)
-    )
+    rule <- if (targeted) {
+      choose_rule(
+        scores_of_rows(scores, choosing), take_rows(learnt$rewards, choosing), lapply(sample, `[`, choosing),
+        if (two_by_two) threshold_actions(cases$payoff, cases$cells)
+      )
+    } else {
+      # Unless it is to beat today's rule, this is the baseline itself, which is chosen on the scored rows.
+      on <- if (is.null(problem$today)) which(resample$fold %in% resample$scored) else choosing
+      rule <- untargeted_rule(take_rows(learnt$rewards, on), sample$weight[on])
+      with_prices(rule, scores_of_rows(scores, choosing), sample$weight[choosing])
+    }
     own <- which(resample$fold == resample$scored[k])
     scores <- scores_of_rows(scores, own)
     list(
@@ -44,7 +52,8 @@ cross_validate_rule <- function(learnt, cases, problem, resample) {
   held_out <- c(joined, list(
     row = rows[own], fold = resample$fold[own], rewards = take_rows(learnt$rewards, own),
     sample = lapply(sample, `[`, own), outcome = cases$outcome[rows[own]], cells = cells_of_rows(cases$cells, rows[own]),
-    limits = limits_of_rows(limits, own), today = problem$today[rows[own]]
+    limits = limits_of_rows(limits, own), today = problem$today[rows[own]],
+    source = if (!is.null(learnt$by_row)) lapply(learnt$by_row, take_rows, own)
   ))
   list(rule = parts[[length(parts)]]$rule, held_out = held_out)
 }

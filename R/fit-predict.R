@@ -18,7 +18,8 @@
 #'
 #'   For `"prob"` and three or more outcomes, a matrix with a column for each. For two, a numeric vector for the
 #'   positive outcome, or else for the one that the payoff has second. It prints which, and [decide()], [profit()],
-#'   [calibrate()] and the others read that from it, also after `prob[rows]`. Arithmetic gives plain numbers.
+#'   [calibrate()] and the others read that from it, also after `prob[rows]`. Arithmetic gives plain numbers. For a
+#'   fit of an experiment, see [costboost-experiments].
 #' @examples
 #' coupon <- payoff_table(coupon = c(no = 3, yes = -10), nothing = c(no = 0, yes = 0))
 #' fit <- costboost(returned ~ recency + order_days, retail, coupon, eta = 0.1, seed = 1)
@@ -44,7 +45,7 @@ predict.costboost <- function(object, newdata, type = c("action", "prob", "value
   }
   fit <- with_other_terms(fit, payoff, base_rate, type == "action")
   if (type == "prob") {
-    return(named_prob(fit_predictions(fit, fit_features(fit, newdata)), fit))
+    return(fit_probabilities(fit, fit_predictions(fit, fit_features(fit, newdata))))
   }
   scores <- score_rows(fit, newdata, data)
   if (type == "value") {
@@ -71,17 +72,34 @@ with_other_terms <- function(fit, payoff, base_rate, deciding) {
     ))
   }
   if (!is.null(base_rate)) {
+    if (is.null(fit$training_rate)) fail("{.arg base_rate} has no effect on a fit of an experiment.")
     fit$rate_factors <- rate_factors(base_rate, fit$training_rate, fit$outcomes, has_positive(fit$payoff))
   }
-  if (!is.null(payoff)) {
-    if (check_payoff(payoff)$positional) payoff$positive <- payoff$positive %||% fit$payoff$positive
-    payoff$cells <- payoff$cells[, outcome_columns(payoff, fit$outcomes)]
-    # Its vectors are those of the new rows.
-    fit$payoff <- structure(payoff, for_new_rows = TRUE)
-  }
+  # Its vectors are those of the new rows.
+  if (!is.null(payoff)) fit$payoff <- structure(aligned_payoff(fit, payoff), for_new_rows = TRUE)
   fit[c("rule", "limits")] <- list(bayes_rule, NULL)
   fit
 }
+
+#' Another payoff, with its cells in the order of the fit's predictions
+#' @inheritParams with_other_terms
+#' @noRd
+aligned_payoff <- function(fit, payoff) UseMethod("aligned_payoff")
+
+#' @export
+aligned_payoff.costboost <- function(fit, payoff) {
+  if (check_payoff(payoff)$positional) payoff$positive <- payoff$positive %||% fit$payoff$positive
+  payoff$cells <- payoff$cells[, outcome_columns(payoff, fit$outcomes)]
+  payoff
+}
+
+#' What `predict(type = "prob")` gives
+#' @inheritParams fit_scores
+#' @noRd
+fit_probabilities <- function(fit, predictions) UseMethod("fit_probabilities")
+
+#' @export
+fit_probabilities.costboost <- function(fit, predictions) named_prob(predictions, fit)
 
 #' The payoff's column for each of a fit's outcomes
 #' @param payoff A payoff.

@@ -2,7 +2,19 @@
 print.costboost <- function(x, ...) {
   fit <- as_fit(x)
   cat(cli::pluralize("costboost model: {fit$booster$nfeatures} feature{?s}, {fit$nrounds} round{?s}"), "\n", sep = "")
-  lines <- c(
+  print_lines(fit_lines(fit))
+  invisible(x)
+}
+
+#' @param lines Character vector, named by their labels.
+#' @noRd
+print_lines <- function(lines) for (i in seq_along(lines)) print_field(names(lines)[i], lines[[i]])
+
+#' The paragraphs of a fit's printout
+#' @param fit A fit.
+#' @noRd
+fit_lines <- function(fit) {
+  c(
     Rule = describe_fitted_rule(fit), Limits = describe_fitted_limits(fit),
     Gain = paste0(describe_gain(fit$estimate, fit$baseline), "."), Profit = describe_profit(fit$estimate),
     `Without a rule` = if (!is.null(fit$untargeted)) {
@@ -12,8 +24,6 @@ print.costboost <- function(x, ...) {
     Measured = describe_folds(fit),
     `Not features` = if (length(fit$left_out) > 0L) sprintf("%s, used by other arguments.", toString(fit$left_out))
   )
-  for (i in seq_along(lines)) print_field(names(lines)[i], lines[[i]])
-  invisible(x)
 }
 
 #' @param estimate List from `estimate_gain()`.
@@ -47,7 +57,10 @@ describe_profit <- function(estimate) {
 
 #' @param fit A fit.
 #' @noRd
-describe_fitted_rule <- function(fit) {
+describe_fitted_rule <- function(fit) UseMethod("describe_fitted_rule")
+
+#' @export
+describe_fitted_rule.costboost <- function(fit) {
   words <- payoff_words(fit$payoff)
   if (fit$rule$type == "tuned" && !any(fit$rule$prices > 0)) {
     return(describe_cuts(words$actions[fit$rule$sides], fit$rule$tuned_threshold, words$outcomes[2L]))

@@ -26,7 +26,7 @@ check_fit.costboost <- function(fit, booster) {
 #' @inheritParams check_fit
 #' @noRd
 check_policy <- function(fit) {
-  check_part(is_rule(fit[["rule"]]), "rule")
+  check_part(is_rule(fit[["rule"]], nrow(fit$payoff$cells)), "rule")
   limits <- fit[["limits"]]
   is_limit <- function(limit) {
     cost <- if (is_record(limit) && are_numbers(limit[["per_row"]], 1L)) limit[["cost"]]
@@ -72,10 +72,15 @@ is_calibration <- function(x, outputs) {
 }
 
 #' @param x Any object.
+#' @param actions Whole number.
 #' @noRd
-is_rule <- function(x) {
-  is_record(x) && rlang::is_string(x[["type"]], c("bayes", "tuned")) &&
-    (x$type == "bayes" || (are_numbers(c(x[["tuned_threshold"]], x[["slope"]]), 2L) && identical(sort(unlist(x[["sides"]])), 1:2)))
+is_rule <- function(x, actions) {
+  is_record(x) && rlang::is_string(x[["type"]]) && switch(x$type,
+    bayes = TRUE,
+    tuned = are_numbers(c(x[["tuned_threshold"]], x[["slope"]]), 2L) && identical(sort(unlist(x[["sides"]])), 1:2),
+    untargeted = are_numbers(x[["means"]], actions),
+    FALSE
+  )
 }
 
 #' @export

@@ -18,12 +18,14 @@
 #' as in a table of a few flags, do not.
 #'
 #' The estimate holds for new rows that are like these. It trusts your payoffs, and that neither they
-#' nor the features contain anything that is learnt only after the decision. Payoffs assume what an action does.
+#' nor the features contain anything that is learnt only after the decision. Payoffs assume what an action does;
+#' to measure it from an A/B test, give `treatment` and see [costboost-experiments].
 #'
 #' @section Which columns are features:
-#' The `.` of a formula, and likewise `x`, stand for all columns but the outcome and those that `group`, `time` and
-#' `weights` use or that hold the `baseline`. The columns of a payoff are features too. To learn from one that is left
-#' out, name it: `y ~ . + day`, or with `x` pass it in `data` as well.
+#' The `.` of a formula, and likewise `x`, stand for all columns but the outcome and those that `group`, `time`,
+#' `weights`, `treatment` and `propensity` use or that hold the `baseline`. The columns of a payoff are features too.
+#' To learn from one that is left out, name it:
+#' `y ~ . + day`, or with `x` pass it in `data` as well.
 #'
 #' @section Ids and dates:
 #' A model can seem to gain by recognising a customer or a period, which new rows will not let it do.
@@ -67,6 +69,10 @@
 #'   the rule and the estimate. The interval still counts each row once.
 #' @param baseline Like `group`, for actions: the rule in use today, such as `~ ifelse(score > 600, "approve",
 #'   "decline")`. The estimate is then the gain over it.
+#' @param treatment Like `group`, for actions: the one that each row got in an experiment. The fit then learns what each
+#'   action does; see [costboost-experiments].
+#' @param propensity Like `group`, for numbers: each row's chance of the action that it got. Or a named numeric vector
+#'   of the arms' shares; or `"estimate"`; or `NULL` for arms that were drawn at their observed shares.
 #' @param max_share Named numeric vector, or `NULL`: the largest share of rows that may get each named action.
 #' @param budget A [budget()] with an amount `per_row`, a list of them, or `NULL`.
 #' @param calibration String; see `method` in [calibrate()].
@@ -98,13 +104,15 @@ costboost <- function(x, ...) UseMethod("costboost", if (missing(x)) list(...)$f
 
 #' @rdname costboost
 #' @export
-costboost.formula <- function(formula, data, payoff, ..., group = NULL, time = NULL, weights = NULL, baseline = NULL) {
+costboost.formula <- function(formula, data, payoff, ..., group = NULL, time = NULL, weights = NULL, baseline = NULL,
+                              treatment = NULL, propensity = NULL) {
   if (missing(data) || !is.data.frame(data)) fail("With a formula, {.arg data} must be a data frame.")
-  read <- read_formula(formula, data, reserved_columns(list(group = group, time = time, weights = weights, baseline = baseline)))
+  read <- read_formula(formula, data, reserved_columns(mget(role_arguments)))
   x <- structure(recipe_features(read$recipe, data, "data"), formula = c(read, list(outcome = formula[-3L])))
   fit <- costboost.default(
     x, formula_outcome(formula, data), payoff, ...,
-    data = data, group = group, time = time, weights = weights, baseline = baseline
+    data = data, group = group, time = time, weights = weights, baseline = baseline, treatment = treatment,
+    propensity = propensity
   )
   read$recipe$columns <- intersect(read$recipe$columns, fit$booster$feature_names)
   fit[c("recipe", "left_out", "call")] <- list(read$recipe, as.character(read$left_out), call_text(sys.call()))
@@ -117,7 +125,7 @@ costboost.default <- function(x, y, payoff, ..., data = NULL, params = list(), n
                               early_stopping_rounds = 50, nfold = 5, folds = NULL, group = NULL,
                               time = NULL, weights = NULL, baseline = NULL, max_share = NULL, budget = NULL,
                               calibration = "auto", base_rate = NULL, class_weights = NULL, positive = NULL,
-                              verbose = TRUE) {
+                              treatment = NULL, propensity = NULL, verbose = TRUE) {
   if (missing(x) || missing(y) || rlang::is_formula(y) || is_dmatrix(x)) {
     fail("Call {.fn costboost} with a formula and then the data, or with a table {.arg x} and then {.arg y}.")
   }
@@ -127,21 +135,44 @@ costboost.default <- function(x, y, payoff, ..., data = NULL, params = list(), n
     calibration = check_choice(calibration, "calibration", calibration_methods),
     nfold = count_folds(nfold, folds, !missing(nfold)), folds = folds
   )
-  payoff <- with_positive(check_payoff(payoff), positive)
+  payoff <- with_positive(check_payoff(payoff, numeric = !is.null(treatment)), positive)
   limits <- new_limits(rownames(payoff$cells), max_share, budget)
-  roles <- list(group = group, time = time, weights = weights, baseline = baseline)
+  roles <- mget(role_arguments)
   formula <- attr(x, "formula", exact = TRUE)
-  deciding <- cell_variables(c(payoff$cells, limit_cells(limits), list(baseline)))
+  outcome <- formula$outcome[[2L]] %||% quote(y)
+  # A payoff with one formula for each action says what a numeric outcome is worth.
+  deciding <- union(
+    setdiff(cell_variables(payoff$cells), if (ncol(payoff$cells) == 1L) all.vars(outcome)),
+    cell_variables(c(limit_cells(limits), list(baseline)))
+  )
   check_known_when_deciding(deciding, intersect(spec_columns(formula$outcome), names(data)))
 
   table <- split_columns(x, data, reserved_columns(roles))
   side <- side_columns(x, data, c(deciding, unlist(lapply(roles, spec_columns))), table$features$rows)
   problem <- new_problem(table$features, side, payoff, roles, limits, given, settings, c(formula$named, deciding))
-  outcome_name <- if (is.null(formula)) "y" else deparse1(formula$outcome[[2L]])
-  fit <- fit_cautiously(problem, outcome_cases(y, payoff, problem, base_rate, class_weights, outcome_name))
+  cases <- if (is.null(treatment)) {
+    refuse_idle(c(propensity = !is.null(propensity)), "without")
+    outcome_cases(y, payoff, problem, base_rate, class_weights, deparse1(outcome))
+  } else {
+    refuse_idle(c(
+      calibration = calibration != "auto", base_rate = !is.null(base_rate), class_weights = !is.null(class_weights)
+    ), "with")
+    experiment_cases(y, payoff, problem, roles, outcome)
+  }
+  fit <- fit_cautiously(problem, cases)
   roles <- c(list(outcome = storable_role(formula$outcome, data)), lapply(roles, storable_role, side))
   fit[c("roles", "left_out", "call")] <- list(roles, table$left_out, call_text(sys.call()))
   fit
+}
+
+# The arguments that may refer to columns.
+role_arguments <- c("group", "time", "weights", "baseline", "treatment", "propensity")
+
+#' @param given Logical vector, named by argument.
+#' @param when String: "with" or "without".
+#' @noRd
+refuse_idle <- function(given, when) {
+  if (any(given)) fail("{.arg {names(which(given))[1L]}} has no effect {when} {.arg treatment}.")
 }
 
 #' The columns that must not become features by accident
@@ -192,7 +223,7 @@ fit_cautiously <- function(problem, cases) {
   if (nrow(found) > 0L) {
     cautious <- fit_problem(without_identifiers(problem, found), cases)
     identifiers <- list(names = feature_labels(problem$features)[found$column], kinds = found$kind, estimate = fit$estimate)
-    if (any(found$kind %in% c("id", "date"))) {
+    if (any(found$kind %in% c("id", "date")) || "untargeted" %in% c(fit$rule$type, cautious$rule$type)) {
       fit <- cautious
     } else {
       # These may well be segments that recur, so the model keeps what they are worth.
@@ -205,7 +236,8 @@ fit_cautiously <- function(problem, cases) {
 }
 
 assessed_fields <- c(
-  "estimate", "baseline", "untargeted", "rule_gains", "curves", "constants", "confusion", "reliability", "held_out", "folds"
+  "estimate", "baseline", "untargeted", "rule_gains", "curves", "constants", "confusion", "reliability", "held_out",
+  "folds", "targeting"
 )
 
 #' Compose the stages
@@ -214,10 +246,23 @@ assessed_fields <- c(
 fit_problem <- function(problem, cases) {
   resample <- new_resample(problem, cases)
   learnt <- learn_values(cases, problem, resample)
-  validated <- cross_validate_rule(learnt, cases, problem, resample)
-  fit <- learnt$model
-  fit[c("format", "payoff", "limits", "rule")] <- list(costboost_format, cases$payoff, problem$frozen_limits, validated$rule)
-  fit[assessed_fields] <- assess_fit(fit, validated$held_out, problem, resample)[assessed_fields]
+  assessed <- function(targeted) {
+    validated <- cross_validate_rule(learnt, cases, problem, resample, targeted)
+    fit <- learnt$model
+    fit[c("format", "payoff", "limits")] <- list(costboost_format, cases$payoff, problem$frozen_limits)
+    fit$rule <- validated$rule
+    replace(fit, assessed_fields, assess_fit(fit, validated$held_out, problem, resample)[assessed_fields])
+  }
+  fit <- assessed(TRUE)
+  if (isTRUE(learnt$needs_evidence)) {
+    targeting <- fit$untargeted %||% c(fit$estimate, list(phrase = fit$baseline))
+    if (targeting$lower <= 0) {
+      fit <- assessed(FALSE)
+      # Under a limit the model still picks the rows, and that must not be a second chance to claim a gain.
+      if (is.null(problem$today)) fit$estimate$lower <- min(fit$estimate$lower, 0)
+    }
+    fit$targeting <- targeting
+  }
   fit$booster <- in_user_order(fit$booster, problem$columns)
   fit
 }

@@ -1,0 +1,217 @@
+# What a number is expected to be under each arm of an experiment.
+#
+# A baseline learner fits the number over all arms. Effect learners then fit what is left, for one arm against
+# the rest, on the loss of Nie and Wager's R-learner. Weights make the arms' shares the same everywhere, so:
+#
+#   expected[arm] = level[arm] + baseline(x) + sum over contrasts c of ((arm == c) - share[c]) * effect[c](x)
+#
+# An effect is a weighted sum of its learners and of the baseline, since what a coupon does often grows with what
+# would have happened anyway. All of it is linear in sums of trees: `margins %*% loading + intercept`.
+
+#' @param y Numeric vector.
+#' @param arms List from `settle_chances()`.
+#' @param data The DMatrix of the features.
+#' @inheritParams learn_values
+#' @return List of
+#'   * `expected(k)`: a matrix of the resample's rows by arms, as for `scores(k)` in `learn_values()`
+#'   * `boosters`, trained on all rows, and the `loading` and `intercept` that go with them
+#' @noRd
+learn_effects <- function(y, arms, data, problem, resample) {
+  weight <- arms$balanced
+  centred <- y - group_means(y, arms$arm, weight)[arms$arm]
+  # Trees hold floats, and their penalties have a scale.
+  unit <- sqrt(stats::weighted.mean(centred^2, weight))
+  if (unit == 0) unit <- 1
+  centred <- centred / unit
+  params <- learner_params(length(y), stats::weighted.mean(centred^4, weight))
+  baseline <- train_learner(params$baseline, relabel(data, centred, weight), problem, resample)
+  # In time order, no model holds the first period out.
+  fitted <- replace(y, resample$rows, baseline$margins(length(resample$choosing)))
+  if (length(resample$rows) < length(y)) fitted[-resample$rows] <- baseline$first(seq_along(y)[-resample$rows])
+
+  # With two arms, each against the rest is one contrast.
+  contrasts <- if (length(arms$share) == 2L) 1L else seq_along(arms$share)
+  coding <- diag(length(arms$share))[contrasts, , drop = FALSE] - arms$share[contrasts]
+  learners <- c(list(baseline), unlist(recursive = FALSE, lapply(contrasts, function(contrast) {
+    code <- coding[contrast, arms$arm]
+    labelled <- relabel(data, (centred - fitted) / code, weight * code^2)
+    lapply(params$effects, train_learner, labelled, problem, resample, least_effect_rounds)
+  })))
+  margins <- function(k) do.call(cbind, lapply(learners, function(learner) learner$margins(k)))
+
+  terms <- blend_terms(coding, if (length(contrasts) > 1L) 1 - arms$share else 1, length(params$effects))
+  room <- max(min(mean(y) - min(y), max(y) - mean(y)) / unit, 1e-6)
+  held_out <- lapply(list(y = y / unit, arm = arms$arm, weight = weight, cluster = arms$cluster), `[`, resample$rows)
+  blends <- lapply(seq_along(resample$choosing), function(k) {
+    choosing <- which(resample$fold %in% resample$choosing[[k]] & held_out$weight > 0)
+    seen <- lapply(c(held_out, resample["fold"]), `[`, choosing)
+    lapply(blend_learners(take_rows(margins(k), choosing), seen, terms, room), `*`, unit)
+  })
+  final <- blends[[length(blends)]]
+  used <- rowSums(final$loading != 0) > 0L
+  list(
+    expected = function(k) linear_map(margins(k), blends[[k]]),
+    boosters = lapply(learners[used], function(learner) learner$refit()),
+    loading = final$loading[used, , drop = FALSE], intercept = final$intercept
+  )
+}
+
+# The first rounds of a weak effect are too noisy to stop on. The blend scales them down if need be.
+least_effect_rounds <- 20L
+
+#' @param margins Matrix of rows by learners.
+#' @param map List of a `loading`, learners by outputs, and an `intercept` for each output.
+#' @noRd
+linear_map <- function(margins, map) {
+  # A matrix product may round a row differently in another batch.
+  do.call(cbind, lapply(seq_along(map$intercept), function(output) {
+    total <- rep(map$intercept[output], nrow(margins))
+    for (learner in which(map$loading[, output] != 0)) total <- total + map$loading[learner, output] * margins[, learner]
+    total
+  }))
+}
+
+#' Weighted means by group
+#' @param x Numeric vector or matrix.
+#' @param group Integer vector, with every value from 1 up.
+#' @param weight Numeric vector.
+#' @noRd
+group_means <- function(x, group, weight) drop(unname(rowsum(x * weight, group) / as.vector(rowsum(weight, group))))
+
+#' A matrix less its columns' means in each group
+#' @inheritParams group_means
+#' @noRd
+centre_within <- function(x, group, weight) {
+  group <- first_seen(group)
+  x - matrix(group_means(x, group, weight), ncol = ncol(x))[group, , drop = FALSE]
+}
+
+#' A learning rate that rises with the rows, which bear longer steps
+#' @param small Number: the rate for up to 20,000 rows.
+#' @param rows Whole number.
+#' @noRd
+learner_rate <- function(small, rows) min(0.4, small * sqrt(max(1, rows / 20000)))
+
+#' The default parameters of each kind of learner
+#' @inheritParams learner_rate
+#' @param kurtosis Number: of the outcome. A rare or skewed one needs more rows in a leaf.
+#' @noRd
+learner_params <- function(rows, kurtosis) {
+  trees <- function(depth, rate, leaf, ...) {
+    list(max_depth = depth, learning_rate = learner_rate(rate, rows), min_child_weight = max(5, leaf), ...)
+  }
+  list(
+    baseline = trees(4, 0.1, min(rows / 20, 10 * (kurtosis - 2)), reg_lambda = 5),
+    # Stumps find the weak and smooth effects that deeper trees lose in the noise.
+    effects = list(trees(3, 0.05, rows / 100), trees(1, 0.1, rows / 10))
+  )
+}
+
+#' The same features and bins with other labels
+#' @param data A DMatrix.
+#' @param label,weight Numeric vectors.
+#' @noRd
+relabel <- function(data, label, weight) {
+  data <- copy_dmatrix(data)
+  data$label <- label
+  data$weight <- if (any(weight != weight[1L])) weight / mean(weight)
+  data
+}
+
+#' Train a regression on each fold
+#' @param params Named list of defaults, which the user's override.
+#' @inheritParams learn_effects
+#' @param least Whole number: the fewest rounds.
+#' @return List of functions: `margins(k)` for the resample's rows, `first(rows)` by the first fold's model, and
+#'   `refit()`, which trains on all rows.
+#' @noRd
+train_learner <- function(params, data, problem, resample, least = 1L) {
+  settings <- problem$settings
+  defaults <- c(params, list(objective = "reg:squarederror", base_score = 0, subsample = 0.5))
+  task <- problem_task(override_params(defaults, problem$given), data)
+  own <- lapply(resample$models, function(model) which(resample$fold %in% model$folds))
+  plans <- Map(function(model, own) {
+    new_plan(model$training, list(test = resample$rows[own]), where = model$where)
+  }, resample$models, own)
+  groups <- lapply(resample$choosing, function(folds) data.frame(plan = folds, set = 1L))
+  trained <- train_plans(task, data, plans, groups, settings$nrounds, settings$patience, settings$verbose)
+  best <- pmax(trained$best, min(least, trained$rounds))
+  rounds <- unique(best)
+  margins <- matrix(0, length(resample$rows), length(rounds))
+  for (plan in seq_along(plans)) {
+    rows <- data[resample$rows[own[[plan]]], ]
+    booster <- trained$booster(plan)
+    for (j in seq_along(rounds)) margins[own[[plan]], j] <- predict_rounds(booster, rows, min(rounds[j], booster$niter), FALSE)
+  }
+  list(
+    margins = function(k) margins[, match(best[k], rounds)], first = function(rows) trained$margins(1L, rows, best[1L]),
+    refit = function() train_booster(task, data, best[length(best)], settings$verbose)
+  )
+}
+
+#' The terms of the regression that weighs the learners: the baseline and its own learners for each contrast
+#' @param coding Matrix of contrasts by arms.
+#' @param part Numeric vector: how much of each contrast is not in the others too.
+#' @param learners Whole number: the learners of one contrast.
+#' @return List of each term's `learner`, `coding` by arm, and the `prior` mean of its slope; 0 for the baseline.
+#' @noRd
+blend_terms <- function(coding, part, learners) {
+  contrast <- rep(seq_len(nrow(coding)), each = learners)
+  list(
+    learner = c(rep(1L, nrow(coding)), 1L + seq_along(contrast)),
+    coding = coding[c(seq_len(nrow(coding)), contrast), , drop = FALSE],
+    prior = c(rep(0, nrow(coding)), part[contrast] / learners)
+  )
+}
+
+#' Weigh the learners by a regression on held-out rows, shrunk towards their plain mean
+#' @param margins Matrix of rows by learners, the baseline first.
+#' @param seen List of those rows' `y`, `arm`, `weight`, `cluster` and `fold`.
+#' @param terms List from `blend_terms()`.
+#' @param room Number: from the mean of `y` to its nearer bound. An effect in proportion to the baseline has a
+#'   slope of its average over this.
+#' @return List of `loading` and `intercept`.
+#' @noRd
+blend_learners <- function(margins, seen, terms, room) {
+  weight <- seen$weight
+  level <- group_means(seen$y - margins[, 1L], seen$arm, weight)
+  left <- seen$y - margins[, 1L] - level[seen$arm]
+  # A fold's mean prediction moves against its own rows' mean, which would bias the slopes down.
+  x <- centre_within(margins, seen$fold, weight)[, terms$learner, drop = FALSE] * t(terms$coding)[seen$arm, , drop = FALSE]
+  information <- crossprod(x * weight, x)
+  scores <- x * (weight * left)
+  if (anyDuplicated(seen$cluster) > 0L) scores <- rowsum(scores, seen$cluster)
+  noise <- sum(scores^2) / sum(diag(information))
+
+  is_baseline <- terms$learner == 1L
+  average <- abs(terms$coding %*% level) / rowSums(abs(terms$coding)) * 2
+  sd <- ifelse(is_baseline, 0.4 * average / room, 0.6 * terms$prior)
+  slopes <- if (isTRUE(noise > 0)) {
+    shrunk_slopes(information / noise, colSums(scores) / noise, terms$prior, sd, !is_baseline)
+  } else {
+    0 * terms$prior
+  }
+  varying <- unname(rowsum(slopes * terms$coding, terms$learner))
+  centre <- colSums(margins * weight) / sum(weight)
+  list(loading = varying + (row(varying) == 1L), intercept = level - drop(centre %*% varying))
+}
+
+#' A regression's slopes under independent normal priors, times the probability that they are not all zero
+#' @param information,score Matrix and vector: X'X and X'y over the variance of the noise.
+#' @param mean,sd Numeric vectors: the priors.
+#' @param positive Logical vector: the slopes that must not be negative.
+#' @noRd
+shrunk_slopes <- function(information, score, mean, sd, positive) {
+  # The posterior mode, by coordinate descent.
+  slopes <- mean
+  for (j in rep(seq_along(slopes), 50L)) {
+    unexplained <- score[j] - sum(information[j, -j] * slopes[-j])
+    slope <- (sd[j]^2 * unexplained + mean[j]) / (sd[j]^2 * information[j, j] + 1)
+    slopes[j] <- if (positive[j]) max(0, slope) else slope
+  }
+  # The Bayes factor against an effect that is the same for all rows, which has prior odds of 1 to 4.
+  left <- score - drop(information %*% mean)
+  precision <- information * tcrossprod(sd) + diag(length(sd))
+  fit <- sum(mean * (score + left)) + sum(sd * left * solve(precision, sd * left, tol = 0))
+  slopes * stats::plogis((fit - determinant(precision)$modulus[[1L]]) / 2 + log(4))
+}
