@@ -263,6 +263,7 @@ fit_problem <- function(problem, cases) {
     }
     fit$targeting <- targeting
   }
+  fit$training <- summarise_training(problem$features, cases$weight, problem$cluster, cases$outcome)
   fit$booster <- in_user_order(fit$booster, problem$columns)
   fit
 }
