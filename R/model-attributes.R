@@ -10,9 +10,9 @@
 #'
 #' @param object,model,x,obj1,obj2 A booster.
 #' @param name String: an attribute's name.
-#' @param value For an attribute, a value that becomes a string, or `NULL` to remove it; for several, a named
+#' @param value For an attribute, a value that becomes a string, or `NULL` or `""` to remove it; for several, a named
 #'   list of those. For parameters, a named list. For the configuration, a list like `xgb.config()`'s.
-#' @param start,end,step Whole numbers: the rounds to keep, counted from 1.
+#' @param start,end,step Whole numbers: the rounds to keep, counted from 1. An `end` of 0 is the last.
 #' @param i Integer vector: the rounds to keep.
 #' @param ... Not used.
 #' @return `xgb.attr()` returns an attribute or `NULL`, `xgb.attributes()` a list of all, and `xgb.config()` the
@@ -27,10 +27,7 @@
 #' xgb.get.num.boosted.rounds(xgb.slice.Booster(booster, 1, 3))
 #' xgb.is.same.Booster(booster, xgb.copy.Booster(booster))
 #' @export
-xgb.attr <- function(object, name) {
-  value <- xgb.attributes(object)[[check_name(name)]]
-  if (!identical(value, "")) value
-}
+xgb.attr <- function(object, name) xgb.attributes(object)[[check_name(name)]]
 
 #' @param name Value that must be an attribute's name.
 #' @noRd
@@ -69,7 +66,7 @@ xgb.attributes <- function(object) {
 #' @noRd
 with_attributes <- function(object, value) {
   for (name in lapply(rlang::names2(value), check_name)) {
-    text <- value[[name]]
+    text <- if (!identical(value[[name]], "")) value[[name]]
     # 17 digits bring every double back.
     if (!is.null(text)) text <- if (is.numeric(text) && !anyNA(text)) format(text, digits = 17L) else as.character(text)
     if (length(text) > 1L || anyNA(text)) fail("The attribute {.val {name}} must be one value that is not NA.")
@@ -109,12 +106,15 @@ xgb.get.num.boosted.rounds <- function(model) check_booster(model)$niter
 xgb.slice.Booster <- function(model, start, end = xgb.get.num.boosted.rounds(model), step = 1L) {
   model <- check_booster(model)
   start <- check_count(start, "start", max = model$niter)
-  model[seq(start, check_count(end, "end", start, model$niter), check_count(step, "step"))]
+  model[seq(start, check_last_round(end, "end", start, model$niter), check_count(step, "step"))]
 }
 
 #' @rdname xgb.attr
 #' @export
 `[.costboost_booster` <- function(x, i) {
+  if (missing(i)) {
+    return(x)
+  }
   if (is.character(i)) {
     return(unclass(x)[i])
   }

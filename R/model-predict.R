@@ -8,7 +8,8 @@
 #' A call that only xgboost 1.7 accepts gets that release's shapes and names: a prediction with `ntreelimit`, and any
 #' prediction of a booster from `xgboost(data = , label = )` or from a callback in 1.7's spelling. Several classes
 #' then give a flat vector in which each row's classes are adjacent, unless `reshape = TRUE`. Their SHAP values are a
-#' list with a matrix for each class, the intercept's column is `BIAS`, and `strict_shape` puts the rows last.
+#' list with a matrix for each class, the intercept's column is `BIAS`, and `strict_shape` puts the rows last. For such
+#' a booster, `iterationrange` leaves out its end, and the `trees` of [xgb.importance()] count from 0.
 #'
 #' @param object A booster from [xgb.train()].
 #' @param newdata A DMatrix, anything that [xgb.DMatrix()] takes, or a numeric vector for one row.
@@ -92,6 +93,11 @@ booster_scores <- function(model, compiled, query, margins) {
   transformed <- !margins && transforms(model$objective)
   values <- with_engine(model_predict(compiled, query, transformed))
   outputs <- length(model$base_score)
+  # xgboost 3.4 puts each row's quantiles in order.
+  if (transformed && outputs > 1L && isTRUE(model$sorted)) {
+    row <- rep_len(seq_len(length(values) / outputs), length(values))
+    values <- t(matrix(values[order(row, values)], outputs))
+  }
   if (outputs == 1L) values else shape_predictions(values, outputs, transformed && model$objective == "multi:softmax")
 }
 
@@ -171,8 +177,13 @@ rounds_to_use <- function(object, iterationrange, ntreelimit) {
     fail("{.arg iterationrange} must be the first and last round, or \"all\", not {describe(iterationrange)}.")
   }
   first <- check_count(iterationrange[[1L]], "iterationrange[1]", max = object$niter)
-  c(first, check_count(iterationrange[[2L]], "iterationrange[2]", min = first, max = object$niter))
+  c(first, check_last_round(iterationrange[[2L]], "iterationrange[2]", first, object$niter))
 }
+
+#' The end of a range of rounds, where 0 stands for the last as it does in xgboost
+#' @inheritParams check_number
+#' @noRd
+check_last_round <- function(x, arg, min, max) if (is_count(x, 0)) max else check_count(x, arg, min, max)
 
 #' New data, lined up with a model's features
 #' @inheritParams predict.costboost_booster

@@ -51,12 +51,12 @@ shown_thresholds <- function(thresholds) {
 #' xgb.model.dt.tree(xgboost(mtcars[-1], mtcars$mpg, nrounds = 2, max_depth = 1))
 #' @export
 xgb.model.dt.tree <- function(model, trees = NULL, use_int_id = FALSE, ..., feature_names = NULL) {
+  list2env(names_or_model_first(model, feature_names, trees), environment())
   take_only_old_arguments(...)
-  given <- names_or_model_first(model, feature_names, trees)
-  nodes <- node_table(given$model, given$trees, given$feature_names)
+  nodes <- node_table(model, if (is.numeric(trees)) sort(unique(trees), na.last = TRUE) else trees, feature_names)
   by_number <- check_flag(use_int_id, "use_int_id")
   id <- function(node) if (by_number) node else ifelse(is.na(node), NA_character_, paste0(nodes$tree, "-", node))
-  unnamed <- is.null(given$feature_names %||% check_booster(given$model)$feature_names)
+  unnamed <- is.null(feature_names %||% check_booster(model)$feature_names)
   table <- data.table::setDT(Filter(Negate(is.null), list(
     Tree = nodes$tree, Node = nodes$node, ID = if (!by_number) id(nodes$node),
     Feature = ifelse(nodes$leaf, "Leaf", if (unnamed) as.character(nodes$feature) else nodes$name), Split = nodes$split,
@@ -64,7 +64,7 @@ xgb.model.dt.tree <- function(model, trees = NULL, use_int_id = FALSE, ..., feat
     Gain = ifelse(nodes$leaf, nodes$value, nodes$gain), Cover = nodes$cover,
     Category = if (any(nodes$categorical)) nodes$categories
   )))
-  with_old_names(table, given$model)[]
+  with_old_names(table, model)[]
 }
 
 #' A model's trees as text

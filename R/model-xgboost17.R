@@ -25,7 +25,7 @@ take_old_arguments <- function(..., .env = parent.frame()) {
   meant <- meaning[pmatch(typed, names(meaning), duplicates.ok = TRUE)]
   taken <- !is.na(meant) & is.na(param_names(typed))
   for (i in which(taken)) {
-    if (!eval(call("missing", as.name(meant[[i]])), .env)) {
+    if (!eval(call("missing", as.name(meant[[i]])), .env) && !is.null(.env[[meant[[i]]]])) {
       fail("{.arg {typed[i]}} and {.arg {meant[[i]]}} are the same thing. Give only one.")
     }
     assign(meant[[i]], dots[[i]], .env)
@@ -76,11 +76,12 @@ old_class <- "costboost_xgboost17"
 as_old_booster <- function(booster) structure(booster, class = union(old_class, class(booster)))
 
 #' @export
-predict.costboost_xgboost17 <- function(object, newdata, ...) {
-  if (...length() == 0L) {
-    return(old_layout(predict.costboost_booster(object, newdata), NULL, FALSE, NULL))
+predict.costboost_xgboost17 <- function(object, newdata, ..., iterationrange = NULL) {
+  if (is.numeric(iterationrange) && length(iterationrange) == 2L) {
+    # The range leaves out its end, and 1 to 1 is all rounds.
+    iterationrange <- if (isTRUE(all(iterationrange == 1))) "all" else iterationrange - 0:1
   }
-  predict.costboost_booster(replace(object, "old_shapes", TRUE), newdata, ...)
+  predict.costboost_booster(replace(object, "old_shapes", TRUE), newdata, ..., iterationrange = iterationrange)
 }
 
 #' @param booster A booster without its class.
@@ -98,6 +99,8 @@ wants_old_layout <- function(booster, kind, ntreelimit, reshape) {
 #' @param reshape Flag or `NULL`.
 #' @noRd
 old_layout <- function(values, kind, strict_shape, reshape) {
+  if (is.array(values)) rownames(values) <- NULL else names(values) <- NULL
+  if (is.null(unlist(dimnames(values)))) dimnames(values) <- NULL
   if (strict_shape) {
     values <- aperm(values)
   } else if (is.null(kind)) {
@@ -129,17 +132,18 @@ unflatten <- function(values, size) {
   if (is_flat) matrix(values, size[1L], byrow = TRUE) else values
 }
 
-#' The `model`, `feature_names` and `trees` of a call that may have the names first, as 1.7 has
+#' The `model`, `feature_names` and `trees` of a call that may be in 1.7's form: names first, and trees from 0
 #' @param model,feature_names,trees The arguments as R matched them.
 #' @noRd
 names_or_model_first <- function(model, feature_names, trees) {
   given <- list(model = model, feature_names = feature_names, trees = trees)
   at <- Position(function(x) inherits(x, c("costboost_booster", "costboost")), given, nomatch = 1L)
-  if (at == 1L && !is.character(trees)) {
-    return(given)
+  if (at > 1L || is.character(trees)) {
+    rest <- Filter(Negate(is.null), given[-at])
+    given <- list(model = given[[at]], feature_names = Find(is.character, rest), trees = Find(is.numeric, rest))
   }
-  rest <- Filter(Negate(is.null), given[-at])
-  list(model = given[[at]], feature_names = Find(is.character, rest), trees = Find(Negate(is.character), rest))
+  if (is.numeric(given$trees) && (at > 1L || inherits(given$model, old_class))) given$trees <- given$trees + 1L
+  given
 }
 
 #' @param table A data.table of trees.

@@ -22,7 +22,7 @@
 #' @param f_after_training Function of `(env, model, data, evals, iteration, final_feval, prev_cb_res)`, or
 #'   `NULL`. `prev_cb_res` is what a callback of this name left on the `xgb_model`.
 #' @param stopping_rounds Whole number: as `early_stopping_rounds` in [xgb.train()].
-#' @param maximize Flag, or `NULL` for a built-in metric's own direction.
+#' @param maximize Flag, or `NULL` for a built-in metric's own direction and `FALSE` with an R metric.
 #' @param metric_name String such as `"test_auc"`: the score to stop on. `NULL` takes the last.
 #' @param verbose Flag: when the scores are printed, add the lines about early stopping?
 #' @param save_best Flag: drop the rounds after the best one?
@@ -69,7 +69,7 @@ control_callback <- function(name, ...) {
 xgb.cb.early.stop <- function(stopping_rounds, maximize = NULL, metric_name = NULL, verbose = TRUE, save_best = FALSE) {
   control_callback(
     "early_stop",
-    patience = stopping_rounds, maximize = maximize, metric_name = metric_name,
+    patience = stopping_rounds, maximize = maximize, own_maximize = FALSE, metric_name = metric_name,
     prints_stopping = check_flag(verbose, "verbose"), save_best = check_flag(save_best, "save_best")
   )
 }

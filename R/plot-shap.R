@@ -93,6 +93,8 @@ shap_points <- function(data, shap_contrib, features, top_n, model, trees, targe
     fail("{.arg shap_contrib} must be the SHAP values of the {nrow(data)} rows of {.arg data}.")
   }
   shown <- data[rows, , drop = FALSE]
+  # Base margins move only the intercept, which is not shown.
+  if (!is.null(model)) model$schema$needs_margin <- NULL
   shap <- shap_contrib %||% predict.costboost_booster(model, shown, predcontrib = TRUE, approxcontrib = approxcontrib)
   shap <- one_class(shap, target_class)[if (is.null(shap_contrib)) TRUE else rows, , drop = FALSE]
   inputs <- if (is.null(model)) {

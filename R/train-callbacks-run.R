@@ -117,6 +117,7 @@ callback_hooks <- function(callbacks, run, schedule, folds = NULL) {
       stops("f_after_iter", last$round, last$scores)
     },
     finish = function(result) {
+      if (is.null(folds) && length(links[[1L]]$changes) > 0L) xgb.model.parameters(result) <- links[[1L]]$changes
       with_changes <- function() if (is.null(folds)) with_attributes(result, links[[1L]]$attributes) else result
       model <- function() if (is.null(folds)) replace(with_changes(), "live", links[1L]) else current()
       for (callback in callbacks) {
@@ -146,6 +147,7 @@ live_link <- function(fit, run) {
   link <- new.env(parent = emptyenv())
   link$set_params <- function(changes) {
     params <<- with_tree_params(params, changes)
+    link$changes <- override_params(link$changes, changes)
     run$trainer$set_params(fit, params)
   }
   link

@@ -27,10 +27,10 @@ progress_display <- function(shown, env = parent.frame()) {
 score_printer <- function(run, schedule) {
   showsd <- schedule$showsd && length(run$plans) > 1L
   list(
-    pause_at = function(done, end) done + 1 + (-done) %% schedule$print_every,
+    pause_at = function(done, end) done + 1 + if (done > 0L) (-schedule$offset - done) %% schedule$print_every else 0,
     show = function(scores, done, last, best) {
       if (done == 1L) print_plan(run$task, schedule, names(best$score))
-      if (last || (done - 1L) %% schedule$print_every == 0L) {
+      if (done == 1L || last || (schedule$offset + done - 1L) %% schedule$print_every == 0L) {
         print_scores(scores, dim(scores)[3L], schedule$offset + done, showsd)
       }
     },

@@ -10,7 +10,8 @@ new_controls <- function(patience = NULL, maximize = NULL, verbose = FALSE, prin
   list(
     patience = patience, maximize = maximize, verbose = verbose, print_every = print_every, showsd = showsd,
     prediction = prediction, metric_name = NULL, save_best = FALSE, save_models = FALSE, outputmargin = FALSE,
-    prints_stopping = TRUE, new_params = NULL, save_period = NULL, save_name = NULL, callbacks = list(), old = FALSE
+    prints_stopping = TRUE, new_params = NULL, save_period = NULL, save_name = NULL, callbacks = list(), old = FALSE,
+    own_maximize = NULL
   )
 }
 
@@ -26,11 +27,13 @@ settle_schedule <- function(task, nrounds, controls, watched = TRUE, fewest = 1L
   verbose <- controls$verbose
   verbose <- check_number(if (is.logical(verbose)) as.integer(verbose) else verbose, "verbose") > 0
   stops <- !is.null(controls$patience)
+  # Scripts work their rounds out, as in `best_iteration / 0.8`, and xgboost rounds that up.
+  if (is_number(nrounds) && isTRUE(nrounds > 0)) nrounds <- ceiling(nrounds)
   if (stops && !watched) fail("{.arg early_stopping_rounds} needs a metric and at least one data set in {.arg evals}.")
   list(
     nrounds = check_count(nrounds, "nrounds", fewest), offset = task$earlier$niter %||% 0L, watched = watched,
     patience = if (stops) check_count(controls$patience, "early_stopping_rounds"),
-    maximize = if (stops) stopping_direction(task, controls$maximize, controls$metric_name),
+    maximize = if (stops) stopping_direction(task, controls),
     metric_name = controls$metric_name, earlier_best = if (stops) earlier_best(task$earlier),
     prints_stopping = stops && controls$prints_stopping,
     prints = verbose && watched && !is.null(controls$print_every), progress = verbose && rlang::is_interactive(),

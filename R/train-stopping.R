@@ -64,16 +64,17 @@ earlier_best <- function(booster) {
 
 #' Whether a higher score is better
 #' @param task List from `new_task()`.
-#' @param maximize Flag, or `NULL` for the metric's own direction.
-#' @param metric_name String: the score to stop on, or `NULL` for the last.
+#' @param controls List from `new_controls()`; its `own_maximize` is the default for an R metric.
 #' @noRd
-stopping_direction <- function(task, maximize, metric_name) {
+stopping_direction <- function(task, controls) {
+  maximize <- controls$maximize
+  metric_name <- controls$metric_name
   named <- Filter(
     function(m) endsWith(log_names(metric_name %||% ""), log_names(paste0("-", m$name[1L]))), task$metrics
   )
   metric <- if (is.null(task$r_metric)) c(named, rev(task$metrics))[[1L]]
   if (is.null(maximize)) {
-    return(metric$maximize %||% fail(c(
+    return(metric$maximize %||% controls$own_maximize %||% fail(c(
       "Early stopping on {.arg {task$r_metric$arg}} needs {.arg maximize}.",
       i = "Set it to TRUE if a higher value is better, and to FALSE if a lower one is."
     )))

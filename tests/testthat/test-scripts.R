@@ -145,3 +145,14 @@ test_that("rows that are in no fold are not trained on", {
   cv <- function(data) xgb.cv(logistic, data, 3, folds = folds, tree_method = "exact", verbose = 0)$evaluation_log
   expect_equal(cv(dtrain), cv(dtrain[1:100, ]))
 })
+
+test_that("a booster from a call that only 1.7 accepts counts rounds and trees as 1.7 does", {
+  new <- xgb.train(logistic, dtrain, 3)
+  old <- xgboost(data = dtrain, params = logistic, nrounds = 3, verbose = 0)
+  expect_equal(predict(old, x, iterationrange = c(1, 3)), predict(new, x, iterationrange = c(1, 2)))
+  expect_equal(predict(old, x, iterationrange = c(1, 1)), predict(new, x))
+  expect_equal(xgb.importance(model = old, trees = 0:1), xgb.importance(new, trees = 1:2))
+  expect_equal(xgb.importance(colnames(x), new, 0), xgb.importance(new, trees = 1))
+  expect_equal(unique(xgb.model.dt.tree(colnames(x), model = new, n_first_tree = 2)$Tree), 1)
+  expect_s3_class(xgb.load.raw(xgb.save.raw(old)), class(old), exact = TRUE)
+})

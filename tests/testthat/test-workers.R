@@ -139,7 +139,7 @@ test_that("functions that draw or keep state, and callbacks, run here", {
 
   calls <- 0
   counting <- function(preds, dtrain) list(metric = "calls", value = calls <<- calls + 1)
-  callback <- xgb.Callback(f_after_iter = function(...) calls <<- calls + 100)
+  callback <- xgb.Callback(f_after_iter = function(...) is.null(calls <<- calls + 100))
   with_plan(on_cluster, {
     expect_message(xgb.cv(sampled, dtrain, 2, 3, feval = counting, verbose = FALSE), "variables outside")
     expect_message(xgb.cv(sampled, dtrain, 2, 3, callbacks = callback, verbose = FALSE), "callbacks")
