@@ -38,7 +38,8 @@ evaluate_formula <- function(formula, data, subject, arg, lenient = FALSE) {
   inputs <- attr(formula, "inputs")
   if (is.null(inputs)) {
     scope <- new_scope(formula, data, subject, arg, factors = FALSE, frozen = FALSE)
-    return(run_code(settle(formula[[2L]], scope), scope$columns, scope$kept, subject, lenient))
+    code <- settle(formula[[2L]], scope)
+    return(run_code(code, scope$columns, scope$kept, subject, lenient))
   }
   columns <- pick_columns(data, names(inputs), arg)
   check_columns(columns, names(inputs), arg)
@@ -222,6 +223,8 @@ keep_constant <- function(code, value, scope, by_row) {
   if (is.call(code) && length(all.vars(code)) == 0L && is.numeric(value) && identical(name, deparse1(value))) {
     return(code)
   }
+  # An instant is the same in any zone, but R warns when two zones meet.
+  if (by_row && inherits(value, "POSIXct")) attr(value, "tzone") <- NULL
   scope$kept[[name]] <- if (scope$frozen) frozen_value(value, scope) else value
   as.name(name)
 }

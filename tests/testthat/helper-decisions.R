@@ -39,3 +39,8 @@ true_gain <- function(fit, population) {
   expected <- costboost:::expected_profits(population$truth, cells)
   mean(chosen_values(expected, predict(fit, population)) - expected[, which.max(colSums(expected))])
 }
+
+quick_fit <- function(..., seed = 1) costboost(..., eta = 0.2, max_depth = 2, early_stopping_rounds = 8, seed = seed)
+
+# The printout, as one line.
+printed <- function(x) gsub("\\s+", " ", paste(utils::capture.output(print(x)), collapse = " "))

@@ -13,3 +13,17 @@ test_that("drift between periods widens the interval", {
 test_that("a refit that departs less from the baseline stretches the interval towards zero", {
   expect_equal(allow_for_refit(list(lower = 2, upper = 3), rep(TRUE, 4), 1:4 == 4), list(lower = 0.5, upper = 3))
 })
+
+test_that("a curve's band from one pass equals the interval at each point", {
+  withr::local_seed(1)
+  gains <- rnorm(200)
+  change <- rnorm(200)
+  step <- sample(6L, 200, TRUE)
+  for (cluster in list(NULL, sample(30, 200, TRUE))) {
+    sample <- new_sample(200, runif(200), cluster)
+    plain <- sapply(1:5, function(point) unlist(cluster_mean(gains + change * (step <= point), sample$cluster, sample$weight)))
+    curve <- gain_curve(gains, change, step, 5L, sample)
+    expect_equal(curve$gain, plain["mean", ])
+    expect_equal(curve$upper - curve$gain, qt(0.975, plain["df", ]) * plain["se", ])
+  }
+})

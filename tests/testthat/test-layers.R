@@ -12,11 +12,11 @@ names_used <- function(code) {
   union(suppressWarnings(codetools::findGlobals(rlang::new_function(NULL, code))), in_messages)
 }
 
+names_defined <- function(code) unlist(lapply(code, function(x) if (rlang::is_call(x, "<-")) as.character(x[[2]])))
+
 upward_references <- function(sources) {
   layer <- match(sub("[-.].*", "", names(sources)), layers)
-  defined <- lapply(sources, function(code) {
-    unlist(lapply(code, function(x) if (rlang::is_call(x, "<-")) as.character(x[[2]])))
-  })
+  defined <- lapply(sources, names_defined)
   as.character(unlist(lapply(seq_along(sources), function(i) {
     used <- unlist(lapply(sources[[i]], names_used))
     if (is.na(layer[i])) {
@@ -43,4 +43,11 @@ test_that("no file in R/ uses a layer above its own", {
   skip_if(length(files) == 0, "the sources are not here")
   sources <- lapply(setNames(files, basename(files)), parse, keep.source = FALSE)
   expect_identical(upward_references(sources), character())
+})
+
+test_that("no name is defined twice in R/", {
+  files <- list.files(test_path("..", "..", "R"), "[.]R$", full.names = TRUE)
+  skip_if(length(files) == 0, "the sources are not here")
+  names <- unlist(lapply(lapply(files, parse, keep.source = FALSE), names_defined))
+  expect_identical(names[duplicated(names)], character())
 })
