@@ -7,7 +7,7 @@
 #   stratum   its outcome, counted from 1; or NULL
 #
 # A baseline is what a gain is measured against, as a list of:
-#   reward    what each row earns under it
+#   earns     function of a matrix of rows by actions: what each row earns under it; `reward` is that of the rewards
 #   action    its action: one for each row, or the one that most rows get
 #   name      that action's name, or words for the rule
 #   phrase    the rule as it stands in a sentence
@@ -46,7 +46,7 @@ best_baseline <- function(rewards, weight = 1, limits = NULL, words = colnames(r
   }
   limited <- match(names(limit_cells(limits)), colnames(rewards))
   list(
-    reward = drop(rewards %*% shares), action = given[1L],
+    earns = function(amounts) drop(amounts %*% shares), reward = drop(rewards %*% shares), action = given[1L],
     name = if (length(given) == 1L) colnames(rewards)[given] else phrase, phrase = phrase,
     rivals = setdiff(seq_len(ncol(rewards)), c(limited, if (length(given) == 1L) given))
   )
@@ -58,7 +58,8 @@ best_baseline <- function(rewards, weight = 1, limits = NULL, words = colnames(r
 #' @param name String.
 #' @noRd
 given_baseline <- function(rewards, action, name = "today's rule") {
-  list(reward = earned(rewards, action), action = action, name = name, phrase = name, rivals = integer())
+  earns <- function(amounts) earned(amounts, action)
+  list(earns = earns, reward = earns(rewards), action = action, name = name, phrase = name, rivals = integer())
 }
 
 #' A profit over a baseline's; `NA` unless that is above zero by more than rounding
@@ -73,17 +74,21 @@ lift_over <- function(profit, baseline, size) profit / if (baseline > 1e-9 * siz
 #' @param action Integer vector: each row's action.
 #' @param sample,baseline Lists, as described above.
 #' @param inflation Number: the factor on the variance, for a rule that will be fitted again.
+#' @param scores List with a classifier's `prob` and `cells` for these rows, or `NULL`.
 #' @noRd
-estimate_gain <- function(rewards, action, sample, baseline, inflation = 1) {
+estimate_gain <- function(rewards, action, sample, baseline, inflation = 1, scores = NULL) {
   profit <- earned(rewards, action)
   unseen <- unseen_variance(rewards, unique(c(baseline$action, action)), sample)
-  over <- function(reward) gain_interval(profit - reward, sample, unseen, inflation)
-  interval <- over(baseline$reward)
+  over <- function(earns) {
+    gain_interval(profit - earns(rewards), sample, unseen, inflation, expected_spread(scores, action, earns, sample))
+  }
+  interval <- over(baseline$earns)
+  over_rivals <- vapply(baseline$rivals, function(rival) over(function(amounts) amounts[, rival])[["lower"]], 0)
   mean_of <- function(values) stats::weighted.mean(values, sample$weight)
   list(
     gain = interval[["gain"]],
     # A gain is claimed only if there is one over every constant action.
-    lower = min(interval[["lower"]], vapply(baseline$rivals, function(rival) over(rewards[, rival])[["lower"]], 0)),
+    lower = min(interval[["lower"]], over_rivals),
     upper = interval[["upper"]], profit = mean_of(profit), baseline = mean_of(baseline$reward),
     baseline_action = baseline$name,
     lift = lift_over(mean_of(profit), mean_of(baseline$reward), mean_of(abs(baseline$reward)))
@@ -94,15 +99,39 @@ estimate_gain <- function(rewards, action, sample, baseline, inflation = 1) {
 #' @param gains Numeric vector.
 #' @inheritParams estimate_gain
 #' @param unseen Number from `unseen_variance()`.
+#' @param expected List from `expected_spread()`.
 #' @noRd
-gain_interval <- function(gains, sample, unseen = 0, inflation = 1) {
+gain_interval <- function(gains, sample, unseen = 0, inflation = 1, expected = expected_spread()) {
   rows <- cluster_mean(gains, sample$cluster, sample$weight)
-  reach <- stats::qt(0.975, rows$df) * sqrt(inflation * rows$se^2 + unseen)
+  reach <- stats::qt(0.975, rows$df) * sqrt(inflation * max(rows$se^2, expected$variance) + unseen)
   if (!is.null(sample$period)) {
     periods <- cluster_mean(gains, sample$period, sample$weight)
     reach <- max(reach, stats::qt(0.975, periods$df) * periods$se)
   }
-  rows$mean + c(gain = 0, lower = -reach, upper = reach)
+  rows$mean + c(gain = 0, lower = -reach, upper = reach + expected$largest)
+}
+
+#' What a classifier expects of the gains, where the stakes differ by row
+#'
+#' Skewed stakes make a sample look steadier and poorer than it is: the large rows whose rare outcome did not happen
+#' show no spread, and the largest rows of all are not in it. The model knows each row's stakes under every outcome.
+#' @inheritParams estimate_gain
+#' @param earns Function, as in a baseline.
+#' @return List of the `variance` of the mean gain, and the `largest` part of it that one row is expected to give.
+#' @noRd
+expected_spread <- function(scores = NULL, action, earns, sample) {
+  if (is.null(scores$prob) || is_constant(scores$cells)) {
+    return(list(variance = 0, largest = 0))
+  }
+  prob <- bare_prob(scores$prob)
+  if (!is.matrix(prob)) prob <- cbind(1 - prob, prob)
+  share <- sample$weight / sum(sample$weight)
+  gains <- vapply(seq_len(ncol(prob)), function(outcome) {
+    amounts <- realise(rep(outcome, length(action)), scores$cells)
+    earned(amounts, action) - earns(amounts)
+  }, share)
+  means <- share * rowSums(prob * gains)
+  list(variance = sum(prob * (share * (gains - sum(means)))^2), largest = max(0, means))
 }
 
 #' The variance that stands in for costly rows that have not turned up yet

@@ -73,7 +73,7 @@ assess_fit <- function(fit, held_out, problem, resample) {
   refitted <- take_rows(fit_predictions(fit, new_dmatrix(list(features = problem$features))), held_out$row)
   final_action <- apply_policy(fit$rule, c(fit_scores(fit, refitted, held_out$cells), held_out["limits"]))
   gain_over <- function(baseline) {
-    estimate <- estimate_gain(rewards, held_out$action, sample, baseline, refit_inflation)
+    estimate <- estimate_gain(rewards, held_out$action, sample, baseline, refit_inflation, held_out)
     allow_for_refit(estimate, held_out$action != baseline$action, final_action != baseline$action)
   }
   action <- as_actions(held_out$action, held_out$cells)
