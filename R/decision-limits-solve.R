@@ -55,6 +55,16 @@ batch_actions <- function(values, limits, action) {
   for_all_rows(with_engine(allocation_batch(check_possible(problem, limits))), problem)
 }
 
+#' A fit's limits as totals for one batch, which allow at least what its prices give that batch
+#' @inheritParams limit_use
+#' @noRd
+batch_totals <- function(limits, action, actions) {
+  rows <- sum(!is.na(action))
+  Map(function(limit, used) {
+    new_limit(limit$kind, limit$cost, total = max(limit$per_row, used, na.rm = TRUE) * rows)
+  }, limits, limit_use(limits, action, actions))
+}
+
 #' The best rule that obeys the limits without telling rows apart
 #' @param rewards Matrix of rows by actions, with the actions' names.
 #' @inheritParams limit_prices
@@ -93,12 +103,7 @@ limit_use <- function(limits, action, actions, weights = NULL) {
 #' @return List. Its `known` is `NULL`, or marks the rows that it holds.
 #' @noRd
 allocation <- function(values, limits, action, weights = NULL) {
-  costs <- limit_cells(map_costs(limits, function(cell, subject) {
-    if (!length(cell) %in% c(1L, length(action))) {
-      fail("{subject} has {length(cell)} values, but there {cli::qty(length(action))}{?is/are} {length(action)} row{?s}.")
-    }
-    check_cost(cell, subject)
-  }))
+  costs <- limit_cells(map_costs(limits, check_cost))
   if (anyNA(action) || anyNA(costs, recursive = TRUE) || anyNA(values)) {
     known <- !is.na(Reduce(`+`, costs, action + rowSums(values)))
     rows <- which(known)

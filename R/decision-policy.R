@@ -129,7 +129,11 @@ apply_policy <- function(rule, scores, batch_limits = NULL) {
   if (is.null(batch_limits)) {
     return(action)
   }
-  if (!is.null(rule$prices)) values <- priced_values(values, scores$limits, rule$prices)
+  if (!is.null(rule$prices)) {
+    values <- priced_values(values, scores$limits, rule$prices)
+    # The prices do not foresee the rows that the batch's limits turn away.
+    batch_limits <- c(batch_limits, batch_totals(scores$limits, action, colnames(values)))
+  }
   batch_actions(values, batch_limits, action)
 }
 

@@ -27,7 +27,8 @@ class Rounding {
   }
 
   // How far the total is below the relaxation's, which no allocation can beat.
-  double shortfall() const { return room_.any_exceeded() ? kInfinity : shortfall_; }
+  double shortfall() const { return shortfall_; }
+  bool feasible() const { return !room_.any_exceeded(); }
 
   void round_down(const std::vector<Fraction>& fractions) {
     for (const Fraction& part : fractions) {
@@ -143,14 +144,13 @@ std::vector<Row> allocate_batch(const Allocation& problem, Context& context) {
   std::vector<Fraction> split;
   std::copy_if(relaxed.fractions.begin(), relaxed.fractions.end(), std::back_inserter(split),
                is_split);
-  if (split.empty() && rounding.shortfall() < kInfinity) return std::move(relaxed.actions);
+  if (split.empty() && rounding.feasible()) return std::move(relaxed.actions);
 
   rounding.round_down(split);
   rounding.repair();
   rounding.fill();
-  const bool feasible = rounding.shortfall() < kInfinity;
-  if (feasible && within_one_row(problem, rounding.shortfall())) return std::move(relaxed.actions);
-  if (!search_close_calls(problem, relaxed.prices, relaxed.actions, context)) {
+  const bool good = rounding.feasible() && within_one_row(problem, rounding.shortfall());
+  if (!good && !search_close_calls(problem, relaxed.prices, relaxed.actions, context)) {
     throw Error("No way was found to meet all the limits with one whole action for each row.");
   }
   return std::move(relaxed.actions);
