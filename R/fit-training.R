@@ -96,20 +96,32 @@ training_rows <- function(training, features, outcome = NULL) {
     return(none)
   }
   hashes <- with_engine(row_hashes(features, engine_resources()))
-  found <- seq_along(hashes)
-  if (!identical(hashes, training$hashes)) {
+  found <- if (identical(hashes, training$hashes)) seq_along(hashes) else reordered_rows(training, hashes, outcome)
+  telling <- TRUE
+  if (is.null(found)) {
     found <- match(hashes, training$hashes)
     telling <- !is.na(found) & !found %in% training$repeated
-    hits <- sum(telling)
-    if (stats::ppois(hits - 1L, 2 * training$chance * length(found), lower.tail = FALSE) > 0.001) {
+    if (stats::ppois(sum(telling) - 1L, 2 * training$chance * length(found), lower.tail = FALSE) > 0.001) {
       return(none)
     }
-    found[!telling & !is_mostly_training(hits, length(found), training)] <- NA
+    found[!telling & !is_mostly_training(sum(telling), length(found), training)] <- NA
   }
   # The same customers with other outcomes are new observations.
-  single <- !found %in% training$repeated | identical(found, seq_along(training$hashes))
-  changed <- (outcome != training$outcome[found])[single]
+  changed <- (outcome != training$outcome[found])[telling]
   if (isTRUE(mean(changed, na.rm = TRUE) > 0.02)) none else found
+}
+
+#' The training row of each row, if the rows are the whole training table in any order; else `NULL`
+#' @param hashes Numeric vector.
+#' @inheritParams training_rows
+#' @noRd
+reordered_rows <- function(training, hashes, outcome) {
+  if (length(hashes) != length(training$hashes)) {
+    return(NULL)
+  }
+  now <- order(hashes, outcome %||% hashes)
+  before <- order(training$hashes, training$outcome %||% training$hashes)
+  if (identical(hashes[now], training$hashes[before])) replace(now, now, before)
 }
 
 #' Whether rows hit the single training rows about as often as the training rows themselves do
