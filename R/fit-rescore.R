@@ -14,13 +14,15 @@ rescore_held_out <- function(fit, cells) UseMethod("rescore_held_out")
 
 #' @export
 margin_predictions.costboost <- function(fit, margins) {
-  corrected_prob(fit, margins_as_prob(if (ncol(margins) == 1L) margins[, 1L] else margins, seq_along(fit$outcomes), fit$outcomes))
+  if (ncol(margins) == 1L) margins <- margins[, 1L]
+  corrected_prob(fit, margins_as_prob(margins, seq_along(fit$outcomes), fit$outcomes))
 }
 
 #' @export
 rescore_held_out.costboost <- function(fit, cells) {
   prob <- fit$held_out$prob
-  list(prob = if (is.matrix(prob)) prob else as.double(prob), cells = cells, rewards = realise(fit$held_out$outcome, cells))
+  if (!is.matrix(prob)) prob <- as.double(prob)
+  list(prob = prob, cells = cells, rewards = realise(fit$held_out$outcome, cells))
 }
 
 #' A fit that has kept the values and rewards of its held-out rows
@@ -28,6 +30,11 @@ rescore_held_out.costboost <- function(fit, cells) {
 #' @noRd
 as_assessed_fit <- function(fit) {
   fit <- as_fit(fit)
-  if (is.null(fit$held_out$rewards)) fail("This fit does not hold the payoffs of its held-out rows. Fit it again.")
+  if (is.null(fit$held_out$rewards)) {
+    fail(c(
+      "This fit does not hold the payoffs of its held-out rows.",
+      i = "A model file leaves them out, whereas {.fn saveRDS} keeps them. A fit from version 0.1.0 must be made again."
+    ))
+  }
   fit
 }
