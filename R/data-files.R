@@ -26,6 +26,7 @@ read_dmatrix <- function(uri, missing) {
   # A LIBSVM file does not say how many columns of zeros follow its last entry.
   if (format == "libsvm") dmatrix$features$open_ended <- TRUE
   for (name in c("label", "weight")) setinfo(dmatrix, name, fields[[name]])
+  if (!is.null(fields$qid)) setinfo(dmatrix, "qid", fields$qid)
   dmatrix
 }
 
@@ -58,7 +59,7 @@ read_strictly <- function(code, file) {
   value
 }
 
-#' The `data`, `label` and `weight` of lines like "label index:value ..." or "label:weight index:value ..."
+#' The `data`, `label`, `weight` and `qid` of lines like "label[:weight] [qid:query] index:value ..."
 #' @inheritParams read_csv
 #' @noRd
 read_libsvm <- function(file, options) {
@@ -70,13 +71,16 @@ read_libsvm <- function(file, options) {
   line <- which(has("\\S"))
   lines <- lines[line]
   if (length(lines) == 0L) fail("{.file {file}} has no rows.")
-  if (any(has("\\sqid:"))) refuse("`qid`")
   check_lines <- function(bad, fault) if (length(bad) > 0L) fail("Line {line[bad[1L]]} of {.file {file}} {fault}.")
   number <- "[-+]?+(?:[\\d.]++(?:e[-+]?\\d++)?|inf(?:inity)?|nan?)"
-  shape <- sprintf("(?i)^\\s*+%1$s(?::%1$s)?+(?:\\s++\\d++:%1$s)*+\\s*+$", number)
+  shape <- sprintf("(?i)^\\s*+%1$s(?::%1$s)?+(?:\\s++qid:\\d++)?+(?:\\s++\\d++:%1$s)*+\\s*+$", number)
   check_lines(which(!has(shape)), "is not in LIBSVM's form, a label and then pairs such as 3:0.5")
   weighted <- has("^\\s*+[^\\s:]++:")
   check_lines(which(weighted != weighted[1L]), "differs from the first in whether its label has a weight")
+  queried <- has("(?i)qid:")
+  check_lines(which(queried != queried[1L]), "differs from the first in whether it has a `qid`")
+  qid <- if (queried[1L]) as.numeric(sub("(?i).*qid:(\\d+).*", "\\1", lines, perl = TRUE))
+  if (queried[1L]) lines <- sub("(?i)qid:\\d+", "", lines, perl = TRUE)
 
   numbers <- read_strictly(scan(text = chartr(":", " ", lines), na.strings = c("NA", "na"), quiet = TRUE), file)
   entries <- nchar(lines) - nchar(gsub(":", "", lines, fixed = TRUE)) - weighted
@@ -88,5 +92,5 @@ read_libsvm <- function(file, options) {
   check_limit(max(0, column), most_columns, basename(file), "columns")
   data <- Matrix::sparseMatrix(row, column, x = pairs[2L, ], dims = c(length(lines), max(0, column)))
   if (length(data@x) < length(row)) check_lines(row[duplicated(row * most_columns + column)], "has an index twice")
-  list(data = data, label = numbers[first], weight = if (weighted[1L]) numbers[first + 1])
+  list(data = data, label = numbers[first], weight = if (weighted[1L]) numbers[first + 1], qid = qid)
 }

@@ -118,6 +118,10 @@ test_that("a LIBSVM file is read as its sparse matrix", {
     list(diag(c(7, 8)), c(1, 0), c(2, 3))
   )
 
+  ranked <- with_lines(c("2 qid:4 0:7", "0 qid:4", "1 qid:10 1:8"), "?format=libsvm")
+  expect_identical(contents(ranked), list(cbind(c(7, 0, 0), c(0, 0, 8)), c(2, 0, 1), NULL))
+  expect_identical(getinfo(ranked, "group"), c(0L, 2L, 3L))
+
   booster <- boost(cbind(a = c(0, 1, 0, 1), b = c(0, 0, 1, 1)), 1:4)
   short <- with_lines(c("1 0:1", "0"), "?format=libsvm")
   expect_identical(predict(booster, short), predict(booster, cbind(1:0, 0)))
@@ -146,7 +150,7 @@ test_that("bad files are refused with their cause", {
   expect_refusal(with_lines(c("0", "1 2:1 2:3"), "?format=libsvm"), "Line 2 .* twice")
   expect_refusal(with_lines(c("0", "1:2"), "?format=libsvm"), "Line 2 .* weight")
   expect_refusal(with_lines("1 0:1", "?format=libsvm&indexing_mode=1"), "index 0")
-  expect_refusal(with_lines("1 qid:1 0:1", "?format=libsvm"), "qid")
+  expect_refusal(with_lines(c("1 qid:1 0:1", "0 0:2"), "?format=libsvm"), "Line 2 .* `qid`")
   expect_refusal(with_lines("1 99999999999:1", "?format=libsvm"), "the limit is")
   expect_refusal(with_lines("# nothing", "?format=libsvm"), "no rows")
 })
