@@ -1,4 +1,5 @@
 data <- sample_data(200, missing = 0.05)
+coupon <- payoff(tn = 3, fn = -10)
 
 test_that("xgboost's booster predicts what ours does", {
   skip_if_not_installed("xgboost", "3.0.0")
@@ -8,4 +9,14 @@ test_that("xgboost's booster predicts what ours does", {
     expect_s3_class(theirs, "xgb.Booster")
     expect_equal(predict(theirs, data$frame), predict(booster, data$frame), tolerance = 1e-6)
   }
+})
+
+test_that("a fit's booster gives the fit's probabilities, or there is none", {
+  fit <- function(...) costboost(data$frame, data$binary, coupon, nrounds = 5, verbose = FALSE, ...)
+  expect_refusal(as_xgboost(fit(calibration = "isotonic")), "cannot hold.*fit\\$booster")
+  skip_if_not_installed("xgboost", "3.0.0")
+  corrected <- fit(calibration = "logistic", base_rate = 0.02)
+  expect_equal(
+    predict(as_xgboost(corrected), data$frame), as.vector(predict(corrected, data$frame, "prob")), tolerance = 1e-5
+  )
 })

@@ -72,3 +72,13 @@ test_that("numbers are written with a point, whatever R prints", {
   withr::local_options(OutDec = ",")
   expect_identical(as_theirs(booster)$params$huber_slope, 1.5)
 })
+
+test_that("xgboost gives a fit's probabilities, or refuses its file", {
+  fit <- function(...) {
+    costboost(data$frame, data$binary, payoff(tn = 3, fn = -10), nrounds = 4, base_rate = 0.02, verbose = FALSE, ...)
+  }
+  corrected <- fit(calibration = "logistic", scale_pos_weight = 3)
+  prob <- as.vector(predict(corrected, data$frame, "prob"))
+  expect_equal(predict(as_theirs(corrected), data$frame), prob, tolerance = 1e-5)
+  expect_match(file_text(fit(calibration = "isotonic")), "the trees alone")
+})
