@@ -9,12 +9,19 @@ xgb.config <- function(object) {
   tree <- c(text(c(tree_params, "max_delta_step", "max_bin")))
   tree[c("eta", "gamma", "lambda", "alpha")] <- tree[c("learning_rate", "min_split_loss", "reg_lambda", "reg_alpha")]
   objective <- document_objective(object)
+  forest <- lapply(
+    list(num_parallel_tree = object$model$parallel, num_trees = length(object$model$nodes$tree_size)), sprintf,
+    fmt = "%d"
+  )
   list(
     learner = list(
-      generic_param = text(c("nthread", "seed")),
-      gradient_booster = list(name = "gbtree", gbtree_train_param = text("tree_method"), tree_train_param = tree),
-      learner_model_param = document_sizes(object$model),
-      learner_train_param = list(booster = "gbtree", objective = objective$name), objective = objective
+      generic_param = c(list(device = "cpu"), text(c("nthread", "seed"))),
+      gradient_booster = list(
+        gbtree_model_param = forest, gbtree_train_param = text("tree_method"), name = "gbtree", tree_train_param = tree
+      ),
+      learner_model_param = document_sizes(object),
+      learner_train_param = list(booster = "gbtree", objective = objective$name),
+      metrics = lapply(params$eval_metric, function(name) list(name = name)), objective = objective
     ),
     version = xgboost_version
   )

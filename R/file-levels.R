@@ -125,6 +125,7 @@ foreign_schema <- function(learner, cats, features, version) {
     names = as_feature_names(unlist(learner[["feature_names"]]), features),
     kinds = replace(rep("number", features), which(types == "c"), "code"), foreign = TRUE
   )
+  if (length(types) == features && features > 0L) schema$types <- types
   entries <- cats[["enc"]]
   if (length(entries) > 0L) {
     stopifnot("its levels do not fit its columns" = length(entries) == features)

@@ -43,10 +43,13 @@ value_maps <- function(model, change) {
 #' @noRd
 served_model <- function(booster, served) {
   model <- booster$model
+  if (!all(is.finite(unlist(served)))) served <- NULL
   scores <- model$base_score
   shared <- portable_scores(model)[1L]
-  # A base margin takes the place of the base scores, so they must then stay out of the trees.
-  starts_well <- all(scores == shared) || !is.null(booster$schema$needs_margin)
+  # A base margin takes the place of the base scores, so they must then stay out of the trees. Expectiles must
+  # start apart, and every release that knows them reads a list.
+  starts_well <- all(scores == shared) || !is.null(booster$schema$needs_margin) ||
+    model$objective == "reg:expectileerror"
   same <- is.null(served) || (served$slope == 1 && all(served$offset == 0) && starts_well)
   if (same || length(model$nodes$tree_size) == 0L) {
     return(list(model = model, serves = same && !is.null(served)))

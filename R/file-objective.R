@@ -21,21 +21,55 @@ document_objective <- function(booster) {
     params$num_class <- length(model$base_score)
     objective[[block]] <- lapply(params[names], function(value) stored_text(value %||% 0.5))
   }
+  if (identical(block, "lambdarank_param")) {
+    # xgboost 1.7 wants its own object, and unbiased ranking its biases, which start afresh when they are empty.
+    objective$lambda_rank_param <- list(fix_list_weight = "0", num_pairsample = "1")
+    if (params$lambdarank_unbiased) objective[c("ti+", "tj-")] <- list(list())
+  }
   objective
 }
 
+#' The object `learner_model_param`
+#' @param booster A booster.
+#' @param base_score Numeric vector: the file's.
+#' @noRd
+document_sizes <- function(booster, base_score = booster$model$base_score) {
+  outputs <- length(base_score)
+  name <- booster$model$objective
+  classes <- objective_facts(name)$label == "class" ||
+    (name == "custom" && outputs > 1L && "num_class" %in% param_names(rlang::names2(booster$params)))
+  scores <- sprintf("%.8E", base_score)
+  list(
+    base_score = stored_text(if (all(scores == scores[1L])) scores[1L] else scores),
+    num_class = stored_text(if (classes) outputs else 0L), num_feature = stored_text(booster$nfeatures),
+    num_target = stored_text(if (classes) 1L else outputs)
+  )
+}
+
 #' The parameters that a document records, for training on
-#' @param objective Part of a document.
+#' @param learner Part of a document.
 #' @param model List, as in a booster.
 #' @noRd
-foreign_params <- function(objective, model) {
-  blocks <- objective[names(objective) %in% names(objective_blocks)]
+foreign_params <- function(learner, model) {
+  # xgboost 1.7 ranked by other means, whose parameters have no successors.
+  blocks <- learner$objective[names(learner$objective) %in% setdiff(names(objective_blocks), "lambda_rank_param")]
   params <- lapply(unlist(unname(blocks), recursive = FALSE), stored_param)
   if (isTRUE(params$scale_pos_weight == 1)) params$scale_pos_weight <- NULL
   params$objective <- if (model$objective != "custom") model$objective
-  params$num_class <- if (length(model$base_score) > 1L) length(model$base_score)
+  params$num_class <- if (as.numeric(learner$learner_model_param$num_class) > 1) length(model$base_score)
   params$num_parallel_tree <- if (model$parallel > 1L) model$parallel
   as.list(params)
+}
+
+#' Whether the release that wrote a file puts each row's quantiles in order
+#' @param params List from `foreign_params()`.
+#' @param version Number from `writer_version()`.
+#' @noRd
+sorts_quantiles <- function(params, version) {
+  several <- length(params$quantile_alpha) > 1L
+  # 3.2 does not and 3.4 does.
+  if (several && version == 3.03) refuse("several quantiles from xgboost 3.3, which may or may not sort them")
+  several && version >= 3.04
 }
 
 #' A parameter's value as it was typed: 0.7 for "0.699999988"
@@ -43,7 +77,7 @@ foreign_params <- function(objective, model) {
 #' @noRd
 stored_param <- function(text) {
   value <- utils::type.convert(stored_items(text), as.is = TRUE)
-  if (!is.numeric(value)) {
+  if (!is.numeric(value) || all(value == round(value))) {
     return(value)
   }
   short <- signif(value, 7L)

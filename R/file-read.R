@@ -49,9 +49,11 @@ document_model <- function(document) {
   version <- writer_version(document)
   model <- restored_model(stored_model(objective, field(learner, "learner_model_param"), ensemble, version), ours)
   schema <- ours$schema %||% foreign_schema(learner, ensemble[["cats"]], model$nfeatures, version)
-  booster <- new_booster(model, schema, list(
-    params = ours$params %||% foreign_params(learner$objective, model), label_levels = ours$label_levels
-  ))
+  params <- ours$params %||% foreign_params(learner, model)
+  if (isTRUE(ours$sorted) || (is.null(ours) && sorts_quantiles(params, version))) model$sorted <- TRUE
+  booster <- new_booster(
+    model, schema, list(params = params, label_levels = ours$label_levels, label_names = ours$label_names)
+  )
   class(booster) <- c(intersect(ours$class, c(old_class, "costboost_xgboost")), class(booster))
   check_parts(unclass(booster))
   with_engine(model_check(model))
@@ -83,13 +85,15 @@ document_ensemble <- function(booster) {
 #' @param version Number from `writer_version()`.
 #' @noRd
 stored_model <- function(objective, sizes, ensemble, version) {
-  if (stored_count(sizes[["num_target"]], 1, Inf) > 1L) refuse("models with several targets")
-  outputs <- max(1L, stored_count(field(sizes, "num_class"), 0, 10000))
+  classes <- max(1L, stored_count(field(sizes, "num_class"), 0, most_classes))
+  targets <- max(1L, stored_count(sizes[["num_target"]], 1, most_classes))
+  if (min(classes, targets) > 1L) refuse("models with both classes and several targets")
+  outputs <- classes * targets
   score <- as.numeric(stored_items(field(sizes, "base_score")))
-  stopifnot("the base score does not fit the classes" = length(score) %in% c(1L, outputs))
+  stopifnot("the base score does not fit the outputs" = length(score) %in% c(1L, outputs))
   model <- c(
     list(
-      objective = if (outputs > 1L && objective == "reg:squarederror") "custom" else objective,
+      objective = if (classes > 1L && objective == "reg:squarederror") "custom" else objective,
       nfeatures = stored_count(field(sizes, "num_feature"), 0, most_features)
     ),
     document_trees(ensemble, outputs), list(base_score = single_precision(rep_len(score, outputs)))
@@ -106,20 +110,26 @@ stored_model <- function(objective, sizes, ensemble, version) {
 #' @noRd
 document_trees <- function(ensemble, outputs) {
   nodes <- field(ensemble, "trees")
-  count <- length(nodes$tree_size)
   settings <- field(ensemble, "gbtree_model_param")
+  count <- stored_count(field(settings, "num_trees"), 0, .Machine$integer.max)
   parallel <- max(1L, stored_count(settings[["num_parallel_tree"]], 1, 10000))
-  starts <- ensemble[["iteration_indptr"]]
+  # A tree with several outputs has been read as one for each.
+  width <- if (length(nodes$tree_size) == count) 1L else outputs
   weights <- ensemble[["weight_drop"]]
   stopifnot(
-    "trees are missing" = count == stored_count(field(settings, "num_trees"), 0, Inf),
+    "trees are missing" = length(nodes$tree_size) == count * width,
     "the weights of dropout do not fit the trees" = length(weights) %in% c(0L, count)
   )
-  regular <- identical(field(ensemble, "tree_info"), (seq_len(count) - 1) %/% parallel %% outputs) &&
-    all(diff(starts) == outputs * parallel)
+  regular <- identical(field(ensemble, "tree_info"), (seq_len(count) - 1) %/% parallel %% (outputs / width)) &&
+    all(diff(ensemble[["iteration_indptr"]]) * width == outputs * parallel)
   if (!regular) refuse("rounds that differ in their number of trees, or trees out of order")
   if (length(weights) > 0L) {
-    nodes$value <- single_precision(nodes$value * rep(single_precision(weights), nodes$tree_size))
+    nodes$value <- single_precision(nodes$value * rep(rep(single_precision(weights), each = width), nodes$tree_size))
+  }
+  if (width > 1L && parallel > 1L) {
+    # A round's trees must go by output first.
+    trees <- seq_along(nodes$tree_size) - 1L
+    nodes <- take_trees(nodes, order(trees %/% (width * parallel), trees %% width))
   }
   list(parallel = parallel, nodes = nodes)
 }

@@ -17,13 +17,15 @@ xgboost_version <- c(3L, 2L, 0L)
 #'
 #' @section Which versions cross:
 #' Files cross in both directions with xgboost 1.7, 2.1, 3.0, 3.2 and 3.4. They give the same predictions, margins
-#' and SHAP values within 1e-5, or are refused. An objective's parameters are kept for further training.
+#' and SHAP values within 1e-5, or are refused. An objective's parameters are kept for further training. The
+#' weights of dropout are multiplied into the leaves, and a tree with several outputs becomes one for each.
 #'
 #' `xgb.load()` refuses, by name:
 #' * any field that it does not know, since a later release may add one that changes predictions;
 #' * `gblinear`, and the old binary format;
 #' * levels that are blank or differ only in outer spaces, and levels that are not ASCII from before 3.4, which
 #'   garbled them;
+#' * trees with several outputs from before 3.2, which lack gains and covers; and several quantiles from 3.3;
 #' * a logistic `base_score` within 1e-6 of 0 or 1 from before 3.2.
 #'
 #' xgboost refuses an objective that is newer than itself, and a fit whose calibration trees cannot hold. For any
@@ -34,6 +36,8 @@ xgboost_version <- c(3L, 2L, 0L)
 #'   numbers. Names that are not ASCII need 3.4. Earlier releases, and the R package, take a factor by its codes, so
 #'   the levels must be those of training, in their order.
 #' * Where a model has factors, the R package wants a data frame inside its `xgb.DMatrix()`; or use [as_xgboost()].
+#' * xgboost 3.4 sorts each row's quantiles, and earlier releases do not, so their predictions differ where quantiles
+#'   cross. Ours are sorted only for a model from 3.4.
 #' * xgboost takes an absent sparse entry as missing, and cannot tell apart values that share a float.
 #' * A fit's corrections, and the differences between the base scores of several outputs, are in the first round's
 #'   leaves. Serve with that round, and without a `base_margin` that training did not have.
@@ -66,19 +70,6 @@ xgb.save.raw <- function(model, raw_format = "ubj") {
   with_engine(document_write(model_document(model), json))
 }
 
-#' The object `learner_model_param`
-#' @param model List, as in a booster.
-#' @noRd
-document_sizes <- function(model) {
-  outputs <- length(model$base_score)
-  scores <- sprintf("%.8E", model$base_score)
-  list(
-    base_score = stored_text(if (all(scores == scores[1L])) scores[1L] else scores),
-    num_class = sprintf("%d", if (outputs > 1L) outputs else 0L), num_feature = sprintf("%d", model$nfeatures),
-    num_target = "1"
-  )
-}
-
 #' @inheritParams xgb.save
 #' @noRd
 model_document <- function(model) {
@@ -92,7 +83,8 @@ model_document <- function(model) {
   attributes <- lapply(xgb.attributes(booster), stored_text, digits = 17L)
   ours <- list(
     format = file_format, class = class(booster), objective = booster$model$objective, schema = booster$schema,
-    label_levels = booster$label_levels, params = without_params(booster$params, "nthread"),
+    sorted = booster$model$sorted, label_levels = booster$label_levels, label_names = booster$label_names,
+    params = without_params(booster$params, "nthread"),
     fit = extras$fit, change = served$change,
     own_attributes = sapply(names(extras$attributes), function(name) attributes[[name]], simplify = FALSE),
     exact_nodes = fine_nodes(nodes) + 1L
@@ -109,7 +101,7 @@ model_document <- function(model) {
   learner <- list(
     attributes = attributes, feature_names = as.list(booster$feature_names),
     feature_types = as.list(getinfo(booster, "feature_type")), gradient_booster = list(model = trees, name = "gbtree"),
-    learner_model_param = document_sizes(served$model), objective = document_objective(booster)
+    learner_model_param = document_sizes(booster, served$model$base_score), objective = document_objective(booster)
   )
   if (!served$serves) learner$objective$name <- unserved_objective
   list(learner = learner, version = as.list(xgboost_version))

@@ -3,6 +3,7 @@
 # the side that should train the model cannot. The script fails if any file loads and differs.
 library(costboost)
 source("bench/xgboost-peers.R")
+options(cli.condition_width = Inf)
 
 refusal <- function(code) tryCatch(code, costboost_error = function(error) list(refused = conditionMessage(error)))
 
@@ -31,10 +32,36 @@ trained <- lapply(tables, function(data) {
 })
 trained <- Filter(function(model) inherits(model, "costboost_booster"), trained)
 
+# Fits, which only cross to xgboost. They are compared by their probabilities.
+fit_case <- function(case, ...) {
+  data <- tables[[case]]
+  classes <- length(unique(data$fields$label))
+  rewards <- if (classes == 2L) payoff(tn = 3, fn = -10) else as_payoff(`dimnames<-`(diag(3), list(0:2, 0:2)), "profit")
+  list(case = case, fit = costboost(data$x, data$fields$label, rewards, nrounds = 3, seed = 1, verbose = FALSE, ...))
+}
+fits <- list(
+  "fit with a base rate" = fit_case("reg:logistic", calibration = "none", base_rate = 0.02, scale_pos_weight = 3),
+  "fit, logistic calibration" = fit_case("reg:logistic", calibration = "logistic", base_rate = 0.02),
+  "fit, isotonic calibration" = fit_case("reg:logistic", calibration = "isotonic"),
+  "fit of three classes" = fit_case(
+    "multi:softprob", calibration = "none", base_rate = c("0" = 0.9, "1" = 0.07, "2" = 0.03)
+  )
+)
+
+hand_over_fits <- function(release) {
+  jobs <- lapply(fits, function(one) peer_job(version_cases[[one$case]], save_both(one$fit)))
+  unlist(Map(fits, ask_peer(release, jobs), f = function(one, theirs) {
+    ours <- list(response = as.vector(t(predict(one$fit, tables[[one$case]]$x, type = "prob"))))
+    cell(rep(list(ours), length(theirs)), lapply(theirs, replace, c("margin", "shap"), NULL))
+  }))
+}
+
 # Hands some models to xgboost, and returns a cell for each.
 hand_over <- function(models, release) {
   jobs <- Map(peer_job, version_cases[names(models)], lapply(models, save_both))
   unlist(Map(models, tables[names(models)], ask_peer(release, jobs), f = function(model, data, theirs) {
+    # xgboost 3.4 sorts the quantiles of any model, also of one from xgboost 3.2.
+    if (release >= "3.4" && length(model$params$quantile_alpha) > 1L) model$model$sorted <- TRUE
     cell(rep(list(version_answers(model, data$x)), length(theirs)), theirs)
   }))
 }
@@ -47,14 +74,15 @@ columns <- lapply(releases, function(release) {
     cell(lapply(models, function(model) if (is.object(model)) version_answers(model, data$x) else model), answers)
   }))
   list(
-    "From xgboost" = from, "To xgboost" = hand_over(trained, release),
+    "From xgboost" = from, "To xgboost" = c(hand_over(trained, release), hand_over_fits(release)),
     "From xgboost and back" = hand_over(Filter(is.object, lapply(loaded, `[[`, "ubj")), release)
   )
 })
 
 for (direction in names(columns[[1L]])) {
-  cells <- sapply(columns, function(column) column[[direction]][names(version_cases)])
-  rows <- rbind(c(direction, names(releases)), "---", cbind(names(version_cases), replace(cells, is.na(cells), "-")))
+  cases <- c(names(version_cases), if (direction == "To xgboost") names(fits))
+  cells <- sapply(columns, function(column) column[[direction]][cases])
+  rows <- rbind(c(direction, names(releases)), "---", cbind(cases, replace(cells, is.na(cells), "-")))
   writeLines(c(paste("|", apply(rows, 1L, paste, collapse = " | "), "|"), ""))
 }
 writeLines(c(sprintf("%d. %s", seq_along(notes), notes), "", sprintf("The largest difference is %.1e.", largest)))

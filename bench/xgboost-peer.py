@@ -32,13 +32,14 @@ def answers(file, columns):
     try:
         found["shap"] = booster.predict(rows, pred_contribs=True)
     except xgb.core.XGBoostError as error:
-        if "not yet implemented" not in str(error):
+        # Before 3.4, trees with several outputs have no SHAP values.
+        if not any(words in str(error) for words in ("not yet implemented", "IsMultiTarget")):
             raise
     return {name: values.ravel().tolist() for name, values in found.items()}
 
 
 def train(job):
-    fields = {name: np.array(values, dtype=float) for name, values in job["fields"].items()}
+    fields = {name: np.array(values) for name, values in job["fields"].items()}
     rows = xgb.DMatrix(frame(job["columns"], False), enable_categorical=True, **fields)
     booster = xgb.train(job["params"], rows, job["rounds"])
     for file in job["files"]:

@@ -18,6 +18,25 @@ version_cases <- list(
   "binary:hinge" = version_case("binary", objective = "binary:hinge"),
   "multi:softprob" = version_case("class", objective = "multi:softprob", num_class = 3),
   "multi:softmax" = version_case("class", objective = "multi:softmax", num_class = 3),
+  "survival:cox" = version_case("time", objective = "survival:cox"),
+  "survival:aft" = version_case(
+    "bounds", objective = "survival:aft", aft_loss_distribution = "extreme", aft_loss_distribution_scale = 1.3
+  ),
+  "rank:pairwise" = version_case("grade", objective = "rank:pairwise"),
+  "rank:ndcg" = version_case("grade", objective = "rank:ndcg", lambdarank_unbiased = 1, ndcg_exp_gain = 0),
+  "rank:map" = version_case("relevant", objective = "rank:map", lambdarank_num_pair_per_sample = 4),
+  "reg:expectileerror" = version_case("number", objective = "reg:expectileerror", expectile_alpha = 0.8),
+  "expectiles" = version_case("number", objective = "reg:expectileerror", expectile_alpha = c(0.2, 0.5, 0.9)),
+  "quantiles" = version_case(
+    "number", objective = "reg:quantileerror", quantile_alpha = c(0.45, 0.5, 0.55), learning_rate = 1
+  ),
+  "several targets" = version_case("numbers"),
+  "several labels" = version_case("flags", objective = "binary:logistic"),
+  "vector leaves" = version_case("numbers", multi_strategy = "multi_output_tree"),
+  "vector leaves, forest" = version_case(
+    "class", objective = "multi:softprob", num_class = 3, multi_strategy = "multi_output_tree", num_parallel_tree = 2
+  ),
+  "vector leaves, levels" = version_case("numbers", multi_strategy = "multi_output_tree", form = "text"),
   "tiny base score" = version_case("binary", objective = "binary:logistic", base_score = 1e-8, min_child_weight = 0),
   "forest" = version_case("class", objective = "multi:softprob", num_class = 3, num_parallel_tree = 2),
   "pruned" = version_case("number", tree_method = "exact", gamma = 12),
@@ -51,9 +70,16 @@ version_data <- function(case) {
     data$number <- data$number + 3 * as.integer(x$group) %% 3 - 4 * x$size %in% "m"
   }
   positive <- exp(data$number / 3)
+  queries <- rep(1:10, each = version_rows / 10)
   fields <- switch(case$outcome,
     positive = list(label = positive),
     count = list(label = floor(positive)),
+    time = list(label = positive * ifelse(data$weight > 1.5, -1, 1)),
+    bounds = list(label_lower_bound = positive, label_upper_bound = positive * pmax(1, data$weight)),
+    grade = list(label = data$class, qid = queries),
+    relevant = list(label = data$binary, qid = queries),
+    numbers = list(label = cbind(data$number, 5 - data$class, data$weight)),
+    flags = list(label = cbind(data$binary, data$class == 0)),
     list(label = data[[case$outcome]])
   )
   defaults <- if (!identical(case$params$booster, "gblinear")) list(tree_method = "hist", max_depth = 3)

@@ -107,9 +107,7 @@ test_that("damaged files get an error that says so", {
   expect_refusal(edited("\"num_trees\":\"2\"", "\"num_trees\":\"2000000000\""), "damaged")
   expect_refusal(edited("\"num_class\":\"0\"", "\"num_class\":\"2000000000\""), "damaged")
   expect_refusal(edited("\"gbtree\"", "\"gblinear\""), "does not support .*gblinear")
-  expect_refusal(
-    edited("\"name\":\"reg:squarederror\"", "\"name\":\"survival:cox\""), "does not support .*survival:cox"
-  )
+  expect_refusal(edited("\"name\":\"reg:squarederror\"", "\"name\":\"reg:novel\""), "`objective`.*reg:novel")
   expect_refusal(edited("\"size_leaf_vector\":\"1\"", "\"size_leaf_vector\":\"3\""), "multi-output")
   expect_refusal(xgb.load.raw(charToRaw("binf....")), "old binary format")
   expect_refusal(xgb.load.raw(raw()), "damaged")

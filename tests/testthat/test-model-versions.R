@@ -9,7 +9,8 @@ saved <- function(model) document_read(xgb.save.raw(model))$learner
 
 # Why a file is refused, or NULL.
 refusal_of <- function(release, case) {
-  switch(case,
+  switch(sub(",.*", "", case),
+    "vector leaves" = if (release %in% c("2.1", "3.0")) "multi-output trees from before xgboost 3.2",
     "linear" = "gblinear",
     "tiny base score" = if (release < "3.2") "`base_score` within 1e-6",
     "accented levels" = if (release == "3.2") "column \"group\": xgboost garbled"
@@ -92,20 +93,53 @@ test_that("xgboost cannot match a level that we score as missing", {
 })
 
 test_that("an objective's parameters are kept for further training, and written back", {
-  for (case in c("binary:logistic", "count:poisson", "reg:tweedie", "reg:pseudohubererror", "reg:quantileerror")) {
+  cases <- c(
+    "binary:logistic", "count:poisson", "reg:tweedie", "reg:pseudohubererror", "reg:quantileerror", "survival:aft",
+    "rank:ndcg", "rank:map", "expectiles", "several labels", "multi:softprob"
+  )
+  for (case in cases) {
     data <- tables[[case]]
-    rows <- xgb.DMatrix(data$x, label = data$fields$label)
-    model <- their_model("3.2", case)
-    expect_equal(model$params[names(version_cases[[case]]$params)], version_cases[[case]]$params)
+    rows <- do.call(xgb.DMatrix, c(list(data$x), data$fields))
+    model <- their_model("3.4", case)
+    typed <- names(version_cases[[case]]$params)
+    expect_equal(model$params[typed], data$params[typed])
     go_on <- function(params) predict(xgb.train(params, rows, 2, xgb_model = model), rows)
     expect_identical(go_on(list(max_depth = 3)), go_on(data$params))
-    expect_equal(foreign_params(saved(model)$objective, model$model), model$params)
+    expect_equal(foreign_params(saved(model), model$model)[typed], model$params[typed])
   }
 })
 
+test_that("each family of ours comes back from its file, and xgboost sees classes and targets as its own", {
+  for (case in c("survival:aft", "rank:ndcg", "expectiles", "quantiles", "several labels", "dart, classes")) {
+    data <- tables[[case]]
+    model <- xgb.train(data$params, do.call(xgb.DMatrix, c(list(data$x), data$fields)), 2)
+    expect_identical(version_answers(xgb.load.raw(xgb.save.raw(model)), data$x), version_answers(model, data$x))
+    sizes <- c("num_class", "num_target")
+    theirs <- parsed(their_text("3.4", case))
+    expect_identical(saved(model)$learner_model_param[sizes], theirs$learner_model_param[sizes])
+  }
+  named <- boost(mtcars[-(1:2)], as.matrix(mtcars[1:2]))
+  expect_identical(xgb.load.raw(xgb.save.raw(named))$label_names, c("mpg", "cyl"))
+})
+
+test_that("quantiles are sorted where their release sorts them, also after another save", {
+  x <- tables$quantiles$x
+  crossing <- function(model) any(apply(predict(xgb.load.raw(xgb.save.raw(model)), x), 1, is.unsorted))
+  expect_true(crossing(their_model("3.2", "quantiles")))
+  expect_false(crossing(their_model("3.4", "quantiles")))
+  expect_refusal(load_edited(their_text("3.4", "quantiles"), "\\[3,4,2\\]", "[3,3,0]"), "quantiles from xgboost 3.3")
+})
+
+test_that("a damaged tree with several outputs is refused", {
+  text <- their_text("3.4", "vector leaves")
+  expect_refusal(load_edited(text, "\"leaf_weights\":[^]]*", "\"leaf_weights\":[1.0"), "damaged")
+  expect_refusal(load_edited(text, "\"size_leaf_vector\":\"3", "\"size_leaf_vector\":\"999999999"), "damaged")
+  expect_refusal(load_edited(text, "\"num_target\":\"3", "\"num_target\":\"2"), "damaged")
+})
+
 test_that("our files have what older releases ask for", {
-  for (case in setdiff(names(frozen[["2.1"]]), c("linear", "tiny base score"))) {
-    wanted <- parsed(their_text("2.1", case))$objective
+  for (case in setdiff(names(frozen[["1.7"]]), "linear")) {
+    wanted <- parsed(their_text("1.7", case))$objective
     ours <- saved(their_model("3.4", case))
     expect_true(all(names(unlist(wanted)) %in% names(unlist(ours$objective))), label = case)
     expect_no_match(ours$learner_model_param$base_score, "[", fixed = TRUE)

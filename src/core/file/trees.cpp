@@ -12,6 +12,7 @@ using Numbers = Value::Numbers;
 using Shape = TreeReader::Shape;
 
 constexpr std::size_t kMostIndex = std::numeric_limits<std::int32_t>::max();
+constexpr std::size_t kMostRepeats = 64;
 constexpr const char* kNoTree = "a tree's nodes do not form a tree";
 constexpr const char* kBadCategories = "a tree's categories do not add up";
 
@@ -63,7 +64,8 @@ void check_fields(const Value& part, std::initializer_list<std::string_view> kno
     const auto* found = std::find(known.begin(), known.end(), member.first);
     if (found == known.end()) {
       std::string name = member.first.substr(0, 100);
-      std::replace_if(name.begin(), name.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
+      std::replace_if(
+          name.begin(), name.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
       throw Unsupported("the field \"" + name + "\" of a tree, which may change what it predicts");
     }
     const std::uint32_t bit = 1U << (found - known.begin());
@@ -72,31 +74,32 @@ void check_fields(const Value& part, std::initializer_list<std::string_view> kno
 }
 
 void check_tree_fields(const Value& tree, std::size_t position) {
-  check_fields(tree, {"base_weights", "categories", "categories_nodes", "categories_segments",
-                      "categories_sizes", "default_left", "id", "leaf_child_counts", "leaf_weights",
-                      "left_children", "loss_changes", "parents", "right_children",
-                      "split_conditions", "split_indices", "split_type", "sum_hessian",
-                      "tree_param"});
+  check_fields(tree,
+               {"base_weights", "categories", "categories_nodes", "categories_segments",
+                "categories_sizes", "default_left", "id", "leaf_child_counts", "leaf_weights",
+                "left_children", "loss_changes", "parents", "right_children", "split_conditions",
+                "split_indices", "split_type", "sum_hessian", "tree_param"});
   check_fields(tree["tree_param"], {"num_deleted", "num_feature", "num_nodes", "size_leaf_vector"});
   // xgboost places a tree by its id.
   const auto* id = tree["id"].as<double>();
   require(id == nullptr || *id == static_cast<double>(position), "the trees are out of order");
 }
 
-void check_single_output(const Value& tree) {
+// The number of values in each leaf.
+std::size_t leaf_size(const Value& tree) {
   const Value& settings = tree["tree_param"];
   require(settings.as<Value::Object>() != nullptr, "it has no tree_param");
-  const auto* size = settings["size_leaf_vector"].as<std::string>();
-  if (size == nullptr || *size == "0" || *size == "1") return;
-  require(!size->empty() && size->find_first_not_of("0123456789") == std::string::npos,
+  const auto* text = settings["size_leaf_vector"].as<std::string>();
+  if (text == nullptr) return 1;
+  require(!text->empty() && text->size() < 10 &&
+              text->find_first_not_of("0123456789") == std::string::npos,
           "a count is impossible");
-  throw Unsupported("multi-output trees");
+  return std::max<std::size_t>(1, std::stoul(*text));
 }
 
 // Leaves and splits alternate at random, so the walk keeps a list of the splits and does not
 // branch.
 Shape find_shape(const Value& tree, Numbers& scratch, Numbers& more_scratch) {
-  check_single_output(tree);
   const Numbers& left = numbers(tree, "left_children", scratch);
   const std::size_t stored = left.size();
   Shape shape{&tree, stored, std::vector<std::uint32_t>(stored),
@@ -121,6 +124,23 @@ Shape find_shape(const Value& tree, Numbers& scratch, Numbers& more_scratch) {
   shape.places.resize(nodes);
   shape.splits.resize(splits);
   return shape;
+}
+
+// Adds a shape for each further output of the last tree.
+void add_outputs(std::vector<Shape>& shapes, std::size_t outputs, Numbers& scratch) {
+  Shape shape = shapes.back();
+  if ((*shape.tree)["leaf_weights"].as<std::monostate>() != nullptr) {
+    throw Unsupported("multi-output trees from before xgboost 3.2, which lack gains and covers");
+  }
+  // Each output gets a copy of the nodes and levels, by which a short file could claim much memory.
+  require(numbers(*shape.tree, "base_weights", scratch).size() == shape.stored * outputs,
+          "a tree's base_weights do not fit its nodes");
+  const std::size_t levels = numbers(*shape.tree, "categories", scratch).size();
+  if (levels * outputs > kMostRepeats * (levels + shape.stored * outputs)) {
+    throw Unsupported("a tree with so many outputs and levels");
+  }
+  shapes.back().outputs = shape.outputs = outputs;
+  for (shape.output = 1; shape.output < outputs; ++shape.output) shapes.push_back(shape);
 }
 
 // lowest_rounding_to() with a memory: a model's splits share few cuts.
@@ -178,15 +198,42 @@ void read_nodes(const Shape& shape, const NodeTable& out, Numbers& scratch,
     return static_cast<int>(index_below(feature, kMostIndex, "a split uses an unknown feature"));
   });
   each_split("default_left", out.default_left, 0, [](double way) { return way != 0; });
-  each_split("loss_changes", out.gain, 0, single);
-  each("sum_hessian", [&](std::size_t i, double cover) { out.cover[i] = single(cover); });
+  // A tree with several outputs has the sums of their gains and covers.
+  const auto share = [&](double sum) {
+    return single(single(sum) / static_cast<double>(shape.outputs));
+  };
+  each_split("loss_changes", out.gain, 0, share);
+  each("sum_hessian", [&](std::size_t i, double cover) { out.cover[i] = share(cover); });
   // A leaf's condition is its value.
   each("split_conditions", [&](std::size_t i, double value) { out.value[i] = single(value); });
   std::fill_n(out.threshold, shape.places.size(), 0);
-  const double* weights = by_node(shape, "base_weights", scratch);
   for (const std::uint32_t i : splits) {
     out.threshold[i] = thresholds.of(static_cast<float>(out.value[i]));
-    out.value[i] = single(weights[shape.places[i]]);
+  }
+  if (shape.outputs > 1) return;
+  const double* weights = by_node(shape, "base_weights", scratch);
+  for (const std::uint32_t i : splits) out.value[i] = single(weights[shape.places[i]]);
+}
+
+// The values of a tree with several outputs, for all its shapes. A leaf's right child is its row of
+// leaf_weights, and each node has a row of base_weights.
+void read_vectors(const Shape& shape, const NodeTable& out, Numbers& scratch) {
+  const std::size_t size = shape.places.size();
+  const auto copy_row = [&](const Numbers& rows, std::size_t row, std::size_t i) {
+    for (std::size_t k = 0; k < shape.outputs; ++k) {
+      out.value[k * size + i] = single(rows[row * shape.outputs + k]);
+    }
+  };
+  const Numbers right = numbers(*shape.tree, "right_children", scratch);
+  const Numbers leaves = numbers(*shape.tree, "leaf_weights", scratch);
+  const Numbers& nodes = numbers(*shape.tree, "base_weights", scratch);
+  for (std::size_t i = 0; i < size; ++i) {
+    const std::size_t place = shape.places[i];
+    if (out.left[i] != Node::kLeaf) {
+      copy_row(nodes, place, i);
+    } else {
+      copy_row(leaves, index_below(right[place], leaves.size() / shape.outputs, kNoTree), i);
+    }
   }
 }
 
@@ -314,9 +361,15 @@ TreeReader::TreeReader(const Value& trees) {
   if (array == nullptr) return;
   Numbers scratch;
   Numbers more_scratch;
+  std::size_t position = 0;
   for (const Value& tree : *array) {
-    check_tree_fields(tree, shapes_.size());
-    nodes_ += shapes_.emplace_back(find_shape(tree, scratch, more_scratch)).places.size();
+    check_tree_fields(tree, position++);
+    const std::size_t outputs = leaf_size(tree);
+    nodes_ += outputs * shapes_.emplace_back(find_shape(tree, scratch, more_scratch)).places.size();
+    if (outputs > 1) add_outputs(shapes_, outputs, scratch);
+    if (outputs != shapes_.front().outputs) {
+      throw Unsupported("trees that differ in their number of outputs");
+    }
   }
 }
 
@@ -324,12 +377,17 @@ std::vector<std::int32_t> TreeReader::read(const NodeTable& table) const {
   std::vector<std::int32_t> categories;
   Numbers scratch;
   Thresholds thresholds(table.nodes);
-  NodeTable rest = table;
+  std::size_t first = 0;
   for (std::size_t t = 0; t < shapes_.size(); ++t) {
-    table.tree_size[t] = static_cast<std::int32_t>(shapes_[t].places.size());
-    read_nodes(shapes_[t], rest, scratch, thresholds);
-    read_categories(shapes_[t], rest, scratch, categories);
-    rest = from_node(rest, shapes_[t].places.size());
+    const Shape& shape = shapes_[t];
+    const std::size_t size = shape.places.size();
+    table.tree_size[t] = static_cast<std::int32_t>(size);
+    read_nodes(shape, from_node(table, first), scratch, thresholds);
+    read_categories(shape, from_node(table, first), scratch, categories);
+    if (shape.outputs > 1 && shape.output + 1 == shape.outputs) {
+      read_vectors(shape, from_node(table, first - shape.output * size), scratch);
+    }
+    first += size;
   }
   return categories;
 }

@@ -16,7 +16,7 @@ class Unsupported : public Error {
 const Value& document_trees(const Value& document);
 
 // Reads in two steps, so that the caller can allocate the table in between. Both throw at damage.
-// The trees must still be validated.
+// The trees must still be validated. One with several outputs becomes a tree for each.
 class TreeReader {
  public:
   // `trees` must outlive the reader.
@@ -35,6 +35,8 @@ class TreeReader {
     std::size_t stored;
     std::vector<std::uint32_t> places;
     std::vector<std::uint32_t> splits;  // positions in `places`
+    std::size_t output = 0;
+    std::size_t outputs = 1;
   };
 
  private:
