@@ -1,12 +1,18 @@
 // Numeric types and small helpers shared by the whole engine.
 #pragma once
 
-// A fused multiply-add rounds once where other processors round twice, so results would differ.
-// CRAN allows no flag against it. This comes first, to reach the library's templates too.
+// A fused multiply-add rounds once where other processors round twice, so results would differ, and
+// CRAN allows no flag against it. R compiles at -O2, where GCC vectorises almost nothing unless
+// asked; asking changes no result. Short loops that clear an array stay loops, which start sooner
+// than a string instruction.
+//
+// This comes first, to reach the library's templates too, and holds for all functions alike: GCC
+// does not inline between functions whose options differ.
 #ifdef __clang__
 #pragma STDC FP_CONTRACT OFF
 #else
-#pragma GCC optimize("fp-contract=off")
+#pragma GCC optimize("fp-contract=off", "no-trapping-math", "tree-vectorize", \
+                     "vect-cost-model=dynamic", "no-tree-loop-distribute-patterns")
 #endif
 
 #include <cstddef>
