@@ -7,21 +7,28 @@
 
 #include "core/base/types.h"
 
-// GCC on Windows misaligns AVX spills to the stack.
-#if defined(__x86_64__) && !defined(_WIN32)
+#ifdef __x86_64__
 #define COSTBOOST_X86_DISPATCH
 #endif
 
-// Fused multiply-add would round differently on each instruction set, so it is off. R compiles at
-// -O2, where GCC vectorises almost nothing unless asked; asking changes no result. Short loops
-// that clear an array stay loops, which start sooner than a string instruction.
-#ifdef __clang__
-#pragma STDC FP_CONTRACT OFF
-#define COSTBOOST_KERNEL_COPY
-#else
-#define COSTBOOST_KERNEL_COPY                                                      \
-  __attribute__((optimize("fp-contract=off", "no-trapping-math", "tree-vectorize", \
-                          "vect-cost-model=dynamic", "no-tree-loop-distribute-patterns")))
+// GCC on Windows spills wide vectors to a stack that it has not aligned for them. These macros make
+// the assembler use the unaligned moves, which are as fast.
+#if defined(COSTBOOST_X86_DISPATCH) && defined(_WIN32) && !defined(__clang__)
+asm(R"(
+.ifndef .Lcostboost_unaligned
+.set .Lcostboost_unaligned, 1
+.irp kind, ps, pd
+  .macro vmova\kind operands:vararg
+    vmovu\kind \operands
+  .endm
+.endr
+.irp lane, , 32, 64
+  .macro vmovdqa\lane operands:vararg
+    vmovdqu\lane \operands
+  .endm
+.endr
+.endif
+)");
 #endif
 
 namespace costboost {
@@ -40,19 +47,18 @@ inline Isa best_isa() {
 }
 
 template <auto Kernel, class... Args>
-COSTBOOST_KERNEL_COPY auto run_baseline(Args... args) {
+auto run_baseline(Args... args) {
   return Kernel(args...);
 }
 
 #ifdef COSTBOOST_X86_DISPATCH
 template <auto Kernel, class... Args>
-COSTBOOST_KERNEL_COPY __attribute__((target("avx2"))) auto run_avx2(Args... args) {
+__attribute__((target("avx2"))) auto run_avx2(Args... args) {
   return Kernel(args...);
 }
 
 template <auto Kernel, class... Args>
-COSTBOOST_KERNEL_COPY __attribute__((target("avx512f,avx512dq,avx512bw,avx512vl"))) auto run_avx512(
-    Args... args) {
+__attribute__((target("avx512f,avx512dq,avx512bw,avx512vl"))) auto run_avx512(Args... args) {
   return Kernel(args...);
 }
 #endif
