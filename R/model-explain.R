@@ -26,8 +26,9 @@ explain_rows <- function(booster, query, kind, names, strict) {
   if (kind == "leaves") {
     values <- with_engine(model_leaves(compiled_model(booster), query))
     shape <- c(model$parallel, outputs, diff(query$rounds) + 1L)
-    values <- if (strict) aperm(array(values, c(rows, shape)), c(1L, 4:2)) else matrix(values, rows, prod(shape))
-    rownames(values) <- names
+    dim(values) <- c(rows, if (strict) shape else prod(shape))
+    if (strict) values <- aperm(values, c(1L, 4:2))
+    if (!is.null(names)) dimnames(values) <- list(names)
     return(values)
   }
   values <- with_engine(

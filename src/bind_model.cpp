@@ -21,8 +21,14 @@ Query as_query(const Rcpp::List& query) {
           as_resources(query["resources"])};
 }
 
-// Through R, so that a size beyond memory is an R error that unwinds our frames.
-Rcpp::NumericVector zeros(double count) { return Rcpp::Function("numeric", R_BaseEnv)(count); }
+// Not yet filled. A size beyond memory is an R error that unwinds our frames.
+Rcpp::NumericVector large_vector(double count) {
+  if (count > static_cast<double>(R_XLEN_T_MAX)) throw Error("The result is too large for R.");
+  Rcpp::NumericVector values =
+      Rcpp::unwindProtect([=] { return Rf_allocVector(REALSXP, static_cast<R_xlen_t>(count)); });
+  prefer_huge_pages(values.begin(), static_cast<std::size_t>(count) * sizeof(double));
+  return values;
+}
 
 }  // namespace
 
@@ -48,7 +54,7 @@ Rcpp::NumericVector model_leaves(SEXP compiled, const Rcpp::List& query) {
   const Model& model = *Rcpp::XPtr<Model>(compiled);
   const Query rows = as_query(query);
   Rcpp::NumericVector leaves =
-      zeros(static_cast<double>(rows.table.rows()) * static_cast<double>(model.trees(rows)));
+      large_vector(static_cast<double>(rows.table.rows()) * static_cast<double>(model.trees(rows)));
   model.find_leaves(rows, leaves.begin());
   return leaves;
 }
@@ -62,8 +68,9 @@ Rcpp::NumericVector model_explain(SEXP compiled, const Rcpp::List& query, int ki
   const auto explanation = static_cast<Explanation>(kind);
   const double width = static_cast<double>(rows.table.columns()) + 1;
   Rcpp::NumericVector values =
-      zeros(static_cast<double>(rows.table.rows() * model.outputs()) * width *
-            (explanation == Explanation::kInteractions ? width : 1));
+      large_vector(static_cast<double>(rows.table.rows() * model.outputs()) * width *
+                   (explanation == Explanation::kInteractions ? width : 1));
+  values.fill(0);
   model.explain(rows, explanation, values.begin());
   return values;
 }

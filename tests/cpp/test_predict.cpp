@@ -11,7 +11,7 @@ constexpr std::size_t kColumns = 12;
 // The counts and the partly missing column are sometimes split as levels.
 Tree random_tree(const MixedData& data, Seed seed) {
   Tree tree(1);
-  const std::size_t size = seed.below(0, 300);
+  const std::size_t size = seed.below(0, 4) == 0 ? 2000 : seed.below(1, 300);
   for (std::size_t i = 0; i < tree.size(); ++i) {
     const Seed own = seed.child(i);
     tree[i].value = static_cast<float>(uniform(own, 0));
@@ -33,7 +33,7 @@ Tree random_tree(const MixedData& data, Seed seed) {
   return tree;
 }
 
-float plain_value(const Tree& tree, const MixedData& data, std::size_t row) {
+std::size_t plain_leaf(const Tree& tree, const MixedData& data, std::size_t row) {
   const Node* node = tree.data();
   while (!node->leaf()) {
     const double x = data.at(row, static_cast<std::size_t>(node->feature));
@@ -43,7 +43,7 @@ float plain_value(const Tree& tree, const MixedData& data, std::size_t row) {
                                                   : listed;
     node = tree.data() + node->left + (right ? 1 : 0);
   }
-  return node->value;
+  return static_cast<std::size_t>(node - tree.data());
 }
 
 }  // namespace
@@ -56,17 +56,24 @@ TEST_CASE("both predictors agree with following each row's path") {
   const Range used{4, trees.size()};
   const TreeOrder order{2, 1};
   std::vector<float> plain(2 * kRows);
+  std::vector<double> plain_leaves;
   for (std::size_t tree = used.begin; tree < used.end; ++tree) {
-    for (std::size_t row = 0; row < kRows; ++row)
-      plain[order.output(tree) * kRows + row] += plain_value(trees[tree], data, row);
+    for (std::size_t row = 0; row < kRows; ++row) {
+      const std::size_t leaf = plain_leaf(trees[tree], data, row);
+      plain[order.output(tree) * kRows + row] += trees[tree][leaf].value;
+      plain_leaves.push_back(static_cast<double>(leaf));
+    }
   }
   const auto check = [&](const auto& predictor) {
     for (const Isa isa : {Isa::kBaseline, Isa::kAvx2, Isa::kAvx512}) {
       std::vector<float> margins(plain.size());
+      std::vector<double> leaves(plain_leaves.size());
       with_context(with_threads(2, isa), [&](Context& context) {
         predictor.add_margins(data.table(), used, margins.data(), context);
+        predictor.find_leaves(data.table(), used, leaves.data(), context);
       });
       CHECK((margins == plain));
+      CHECK((leaves == plain_leaves));
     }
   };
   check(Predictor(trees.data(), trees.size(), order));

@@ -14,6 +14,16 @@
 
 namespace costboost {
 
+constexpr std::size_t kHugePage = std::size_t{2} << 20;
+
+// For memory that has not been touched yet. With small pages each first touch is a fault, and each
+// visit out of order a TLB miss.
+inline void prefer_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  if (std::align(kHugePage, kHugePage, data, bytes) != nullptr) madvise(data, bytes, MADV_HUGEPAGE);
+#endif
+}
+
 template <class T>
 class Buffer {
   static_assert(std::is_trivially_copyable_v<T>);
@@ -31,10 +41,7 @@ class Buffer {
     const std::align_val_t alignment{huge ? kHugePage : kCacheLine};
     data_ = Pointer(static_cast<T*>(::operator new(bytes, alignment)), Free{alignment});
     capacity_ = size;
-#ifdef MADV_HUGEPAGE
-    // Rows are visited out of order, which with small pages costs a TLB miss each.
-    if (huge) madvise(data_.get(), bytes, MADV_HUGEPAGE);
-#endif
+    prefer_huge_pages(data_.get(), bytes);
   }
 
   T* data() { return data_.get(); }
@@ -43,8 +50,6 @@ class Buffer {
   const T& operator[](std::size_t i) const { return data_.get()[i]; }
 
  private:
-  static constexpr std::size_t kHugePage = std::size_t{2} << 20;
-
   struct Free {
     std::align_val_t alignment;
     void operator()(T* data) const { ::operator delete(data, alignment); }

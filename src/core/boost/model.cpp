@@ -63,13 +63,26 @@ void Model::run(const Query& query, std::size_t cost,
   with_context(resources, body);
 }
 
+bool Model::in_batch(const Query& query) const {
+  // Laying out a node costs about as much as taking this many rows through its tree.
+  constexpr std::size_t kRowsPerNode = 4;
+  if (query.table.rows() < BatchPredictor::kLeastRows) return false;
+  if (!batch_) {
+    std::size_t nodes = 0;
+    for (const Tree& tree : trees_) nodes += tree.size();
+    walks_ += query.table.rows() * trees(query);
+    if (walks_ < kRowsPerNode * nodes) return false;
+    batch_.emplace(trees_, order_);
+  }
+  return batch_->pays(query.table, checked_trees(query), query.resources.isa);
+}
+
 std::vector<float> Model::predict(const Query& query, bool transformed) const {
   const std::size_t rows = query.table.rows();
   std::vector<float> values = start(query);
   const Range trees = checked_trees(query);
-  if (!batch_ && rows >= BatchPredictor::kLeastRows) batch_.emplace(trees_, order_);
   run(query, 1, [&](Context& context) {
-    if (batch_ && batch_->pays(query.table, trees, context.isa())) {
+    if (in_batch(query)) {
       batch_->add_margins(query.table, trees, values.data(), context);
     } else {
       predictor_.add_margins(query.table, trees, values.data(), context);
@@ -85,14 +98,11 @@ std::vector<float> Model::predict(const Query& query, bool transformed) const {
 void Model::find_leaves(const Query& query, double* out) const {
   const Range trees = checked_trees(query);
   run(query, 1, [&](Context& context) {
-    predictor_.for_blocks(query.table, context, [&](Range rows, const double* block, Context&) {
-      BlockLeaves leaves;
-      for (std::size_t tree = trees.begin; tree < trees.end; ++tree) {
-        predictor_.find_leaves(tree, block, rows.size(), leaves.data());
-        std::copy_n(leaves.begin(), rows.size(),
-                    out + (tree - trees.begin) * query.table.rows() + rows.begin);
-      }
-    });
+    if (in_batch(query)) {
+      batch_->find_leaves(query.table, trees, out, context);
+    } else {
+      predictor_.find_leaves(query.table, trees, out, context);
+    }
   });
 }
 

@@ -44,6 +44,7 @@ class Model {
  private:
   Range checked_trees(const Query& query) const;
   std::vector<float> start(const Query& query) const;
+  bool in_batch(const Query& query) const;
   void run(const Query& query, std::size_t cost, const std::function<void(Context&)>& body) const;
 
   std::vector<Tree> trees_;
@@ -52,7 +53,9 @@ class Model {
   std::size_t features_;
   std::unique_ptr<Objective> objective_;
   Predictor predictor_;
-  mutable std::optional<BatchPredictor> batch_;  // laid out for the first large query
+  mutable std::optional<BatchPredictor>
+      batch_;                      // laid out once large queries have made it worthwhile
+  mutable std::size_t walks_ = 0;  // by those, until then
 };
 
 }  // namespace costboost

@@ -145,6 +145,17 @@ void Predictor::for_blocks(const Table& table, Context& context, const BlockVisi
   });
 }
 
+void Predictor::find_leaves(const Table& table, Range trees, double* out, Context& context) const {
+  for_blocks(table, context, [&](Range rows, const double* block, Context&) {
+    std::array<std::uint32_t, kBlockRows> leaves;
+    for (std::size_t tree = trees.begin; tree < trees.end; ++tree) {
+      find_leaves(tree, block, rows.size(), leaves.data());
+      std::copy_n(leaves.begin(), rows.size(),
+                  out + (tree - trees.begin) * table.rows() + rows.begin);
+    }
+  });
+}
+
 void Predictor::add_margins(const Table& table, Range trees, float* margins,
                             Context& context) const {
   for_blocks(table, context, [&](Range rows, const double* block, Context&) {

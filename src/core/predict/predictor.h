@@ -23,6 +23,9 @@ class Predictor {
   // the order in which training added them.
   void add_margins(const Table& table, Range trees, float* margins, Context& context) const;
 
+  // Writes the position of each row's leaf within its tree, tree by tree.
+  void find_leaves(const Table& table, Range trees, double* out, Context& context) const;
+
   // Calls visit(rows, block, context) for each block of the table, with its slots filled.
   using BlockVisitor = std::function<void(Range, const double*, Context&)>;
   void for_blocks(const Table& table, Context& context, const BlockVisitor& visit) const;

@@ -15,6 +15,7 @@ constexpr std::size_t kRanks = 254;
 constexpr std::size_t kBits = 7;
 // For a block, and for the tables of levels.
 constexpr std::size_t kMostBytes = std::size_t{1} << 25;
+static_assert(kMostBytes / kRows <= std::size_t{1} << 16, "columns are numbered in 16 bits");
 
 COSTBOOST_INLINE std::int8_t rank_code(std::int32_t rank) {
   return static_cast<std::int8_t>(rank - 128);
@@ -92,14 +93,14 @@ CodeTest SplitCodes::test(const Node& node) const {
   if (!node.categories.empty()) {
     const Levels& levels = levels_.at(feature);
     const std::size_t bit = levels.bits.at({node.default_left, node.categories});
-    return {static_cast<std::uint32_t>(levels.first_column + bit / kBits), bit_code(bit), 0};
+    return {static_cast<std::uint16_t>(levels.first_column + bit / kBits), bit_code(bit), 0};
   }
   const Numbers& numbers = numbers_.at(feature);
   const std::vector<double>& values = numbers.thresholds;
   const auto rank = static_cast<std::size_t>(
       std::lower_bound(values.begin(), values.end(), node.threshold) - values.begin());
   const std::size_t column = numbers.first_column + rank / kRanks * 2 + (node.default_left ? 0 : 1);
-  return {static_cast<std::uint32_t>(column), -1,
+  return {static_cast<std::uint16_t>(column), -1,
           rank_code(static_cast<std::int32_t>(rank % kRanks) + (node.default_left ? 1 : 0))};
 }
 

@@ -16,7 +16,7 @@
 namespace costboost {
 
 struct CodeTest {
-  std::uint32_t column;
+  std::uint16_t column;
   std::int8_t mask;
   std::int8_t above;
 
