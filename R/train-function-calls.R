@@ -5,9 +5,11 @@
 #   by_class            they are taken for a matrix
 #   flat, unclear       they are read as xgboost 1.7's flat vector, or may be
 
-same_numbers <- c("return", "c", "as.numeric", "as.double", "as.vector", "as.matrix", "unname", "drop")
+same_numbers <- c("return", "c", "as.numeric", "as.double", "as.vector", "as.matrix", "unname", "drop", "unlist")
 rearranging <- c("matrix", "array", "t", "[", "[[", "sort", "rev")
-inverse_links <- c("exp", "expm1", "plogis", "pnorm", "tanh", "sigmoid", "softmax", "expit", "invlogit", "inv.logit")
+inverse_links <- c(
+  "exp", "expm1", "plogis", "pnorm", "tanh", "sigmoid", "softmax", "expit", "invlogit", "inv.logit", "linkinv"
+)
 logarithms <- c("log", "log2", "log10", "log1p", "qlogis")
 inequalities <- c("<", ">", "<=", ">=")
 by_element <- c("+", "-", "*", "/", "^", "pmin", "pmax", "abs", "sqrt", inverse_links, logarithms)
@@ -18,7 +20,7 @@ pure_functions <- c(
   setdiff(same_numbers, "return"), "matrix", "t", "[", "[[", inequalities, "==", "!=", "!", "&", "|", "&&", "||", "+",
   "-", "*", "/", "%/%", ":", "exp", "plogis", "log", "qlogis", "pmin", "pmax", "min", "max", "any", "all", "length",
   "dim", "nrow", "ncol", "NROW", "NCOL", "is.matrix", "is.null", "unique", "nlevels", "as.integer", "seq", "seq_len",
-  "seq_along", "cbind", "getinfo"
+  "seq_along", "sum", "cbind", "getinfo"
 )
 
 #' What is known of a call's value
@@ -65,6 +67,12 @@ pure_value <- function(name, args) {
 #' @noRd
 carried_over <- function(name, args) {
   first <- args[[1L]]
+  if (name %in% c("list", "data.frame", "data.table", "tibble")) {
+    return(list(fields = args))
+  }
+  if (name == "[[" && !is.null(first$fields) && rlang::is_string(args[[2L]]$value[[1L]])) {
+    first <- as.list(first$fields[[args[[2L]]$value[[1L]]]])
+  }
   if (name %in% c(same_numbers, rearranging)) {
     return(first[intersect(c(scales, if (name %in% same_numbers) "whole"), names(first))])
   }
@@ -90,7 +98,7 @@ read_scale <- function(name, code, args, reader) {
   mapped <- if (name %in% mapping) vapply(Filter(is.symbol, as.list(code)[-(1:2)]), as.character, "")
   if (any(c(name, mapped) %in% inverse_links) && isTRUE(first$linear)) {
     note_use(reader, if (isTRUE(first$same)) "link" else "scaled_link", code)
-  } else if (name %in% logarithms) {
+  } else if (name %in% logarithms && any_is(args[1L], c("same", "linear", "whole"))) {
     note_use(reader, "probability", code)
   } else if (name == "sign" && isTRUE(first$same)) {
     note_use(reader, "sign", code)

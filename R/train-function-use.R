@@ -11,6 +11,7 @@
 #   outer     it depends on a variable outside the function, such as a loop's threshold
 #   strided   it is made by multiplying or stepping, as positions in a flat vector are
 #   logit     it comes from qlogis()
+#   fields    for a list or a table: what is known of each element
 #   code      for a function: its `formals`, `body` and `scope`
 
 #' Refuse a function that expects other values than it would get
@@ -108,9 +109,9 @@ read_function <- function(code, args, reader) {
 }
 
 #' @param known List of what is known of some values.
-#' @param flag String.
+#' @param flags Character vector.
 #' @noRd
-any_is <- function(known, flag) any(unlist(lapply(known, `[[`, flag)))
+any_is <- function(known, flags) any(unlist(lapply(known, `[`, flags)))
 
 #' What is known of an expression's value
 #' @param code Expression.
@@ -127,7 +128,9 @@ read_code <- function(code, scope, reader) {
   if (!is.call(code)) {
     return(list(value = list(code)))
   }
-  name <- if (rlang::is_call_simple(code)) rlang::call_name(code) else ""
+  # Of `stats::plogis` or `family$linkinv`, the last part.
+  name <- c("", all.names(code[[1L]]))
+  name <- if (is.symbol(code[[1L]]) || rlang::is_call(code[[1L]], c("::", "$"))) name[length(name)] else ""
   read <- function(part) read_code(part, scope, reader)
   switch(name,
     "function" = list(code = list(formals = code[[2L]], body = code[[3L]], scope = scope)),
@@ -135,21 +138,52 @@ read_code <- function(code, scope, reader) {
     "{" = Reduce(function(last, part) read(part), as.list(code)[-1L], list()),
     "<-" = ,
     "=" = read_assignment(code, scope, reader),
-    "for" = {
-      scope[[as.character(code[[2L]])]] <- read(code[[3L]])[c("outer", "strided")]
-      read(code[[4L]])
-    },
-    "if" = {
-      # A function may look at what it got, and serve both conventions.
-      test <- read(code[[2L]])$value[[1L]]
-      branches <- as.list(code)[-(1:2)]
-      if (rlang::is_bool(test)) branches <- branches[seq_along(branches) == 2L - test]
-      results <- lapply(branches, read)
-      if (length(results) == 1L) results[[1L]] else list(derived = any_is(results, "derived"))
+    "for" = ,
+    "while" = ,
+    "repeat" = read_loop(name, code, scope, reader),
+    "if" = read_if(code, scope, reader),
+    "%>%" = {
+      step <- if (is.call(code[[3L]]) && !rlang::is_call(code[[3L]], "::")) as.list(code[[3L]]) else list(code[[3L]])
+      scope$. <- read(code[[2L]])
+      read(as.call(if (any(vapply(step, identical, NA, quote(.)))) step else append(step, quote(.), 1L)))
     },
     "$" = read_call("[[", code, list(read(code[[2L]]), list(value = list(as.character(code[[3L]])))), scope, reader),
     read_call(name, code, read_arguments(name, code, scope, reader), scope, reader)
   )
+}
+
+#' @inheritParams read_arguments
+#' @noRd
+read_loop <- function(name, code, scope, reader) {
+  if (name == "for") scope[[as.character(code[[2L]])]] <- read_code(code[[3L]], scope, reader)["strided"]
+  body <- code[[length(code)]]
+  # What the loop changes has more values than its first.
+  for (changed in assigned_in(body)) scope[[changed]] <- replace(as.list(get0(changed, scope)), "value", list(NULL))
+  read_code(body, scope, reader)
+}
+
+#' The variables that some code assigns to
+#' @inheritParams read_code
+#' @noRd
+assigned_in <- function(code) {
+  if (is.call(code)) {
+    c(if (rlang::is_call(code, c("<-", "="))) utils::head(all.vars(code[[2L]]), 1L), unlist(lapply(code, assigned_in)))
+  }
+}
+
+#' @inheritParams read_code
+#' @noRd
+read_if <- function(code, scope, reader) {
+  signed <- reader$uses$sign
+  test <- read_code(code[[2L]], scope, reader)$value[[1L]]
+  branches <- as.list(code)[-(1:2)]
+  # A function may look at what it got, to refuse it or to serve both conventions.
+  if (rlang::is_bool(test)) {
+    if ("sum" %in% all.names(code[[2L]])) reader$uses$sign <- signed
+    branches <- branches[seq_along(branches) == 2L - test]
+  }
+  results <- lapply(branches, read_code, scope, reader)
+  if (length(results) == 1L) results[[1L]] else list(derived = any_is(results, "derived"))
 }
 
 #' @param name String: the function that is called.
@@ -159,7 +193,8 @@ read_arguments <- function(name, code, scope, reader) {
   signed <- reader$uses$sign
   # A test of all values at once checks their range, and decides nothing about a row.
   if (name %in% c("any", "all", "stopifnot")) on.exit(reader$uses$sign <- signed)
-  lapply(as.list(code)[-1L], read_code, scope, reader)
+  args <- lapply(as.list(code)[-1L], read_code, scope, reader)
+  if (name == "matrix") args[order(rlang::names2(args) != "data")] else args
 }
 
 #' @param name String.

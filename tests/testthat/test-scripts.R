@@ -6,7 +6,7 @@ softprob <- list(objective = "multi:softprob", num_class = 3)
 
 # A metric with this code for its value. `y` holds the labels.
 metric_of <- function(code, env = parent.frame()) {
-  rlang::new_function(alist(preds = , dtrain = ), env = env, bquote({
+  rlang::new_function(formals(function(preds, dtrain) NULL), env = env, bquote({
     y <- getinfo(dtrain, "label")
     list(metric = "m", value = as.double(.(code)))
   }))
@@ -16,11 +16,14 @@ last_of <- function(params, data, ...) {
 }
 
 test_that("a feval that expects margins is refused, and works as custom_metric", {
+  `%>%` <- function(x, call) eval(as.call(append(as.list(substitute(call)), list(x), 1)), parent.frame())
   squash <- function(z) 1 / (1 + exp(-z))
   for (code in expression(
     mean((preds > 0) != y), mean((0 >= as.numeric(preds)) == y), mean(ifelse(plogis(preds) > 0.5, 1, 0) != y),
     mean(stats::plogis(preds)), mean(log1p(exp(-(2 * y - 1) * preds))), mean(sign(preds)), mean(squash(preds) > 0.3),
     mean(sapply(preds, squash)), mean(sapply(preds, plogis)), mean(preds > qlogis(0.7)), mean(preds < -1.2),
+    mean(binomial()$linkinv(preds)), mean(data.frame(p = preds)$p > 0), log(1 + sum(preds > 0)),
+    preds %>% as.numeric() %>% plogis %>% mean(),
     (function(z, cut = 0) mean(z > cut))(preds), mean(vapply(preds, function(z) z > 0, NA))
   )) {
     expect_refusal(last_of(logistic, dtrain, feval = metric_of(code)), "expects margins.*custom_metric")
@@ -41,6 +44,11 @@ test_that("a feval for probabilities gets them, without a word", {
   for (code in expression(
     sum(preds < threshold), mean(preds > 0.23), mean(ifelse(preds > 0, log(preds), 0)), mean(qlogis(preds) > 0),
     mean(plogis((preds - 0.23) * 50)), all(preds >= 0), exp(mean(log(preds))),
+    if (sum(preds < 0) > 0) stop("margins") else 1,
+    (function(cut = 0) {
+      while (cut < 0.5) cut <- cut + mean(preds > cut)
+      cut
+    })(),
     mean(if (min(preds) < 0 || max(preds) > 1) plogis(preds) else preds)
   )) {
     expect_silent(score <- last_of(logistic, dtrain, feval = metric_of(code)))
