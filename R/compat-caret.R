@@ -72,8 +72,7 @@ caret_grid <- function(columns, len, search) {
 #' @noRd
 caret_loop <- function(grid) {
   grid <- grid[order(-grid$nrounds), , drop = FALSE]
-  others <- lapply(unname(grid[names(grid) != "nrounds"]), function(column) match(column, column))
-  rows <- unname(split(seq_len(nrow(grid)), do.call(paste, c(list(character(nrow(grid))), others))))
+  rows <- unname(split(seq_len(nrow(grid)), row_keys(grid[names(grid) != "nrounds"], nrow(grid))))
   list(
     loop = grid[vapply(rows, `[`, 0L, 1L), , drop = FALSE],
     submodels = lapply(rows, function(same) data.frame(nrounds = grid$nrounds[same[-1L]]))

@@ -49,7 +49,7 @@ cv_grid <- function(grid, params = list(), data, nrounds = NULL, nfold = 5, fold
   seed <- if (is.null(first$params$seed)) list(seed = draw_seed())
 
   limits <- vapply(rows, function(row) check_count(row$nrounds %||% nrounds, "nrounds"), 0L)
-  schedule <- settle_schedule(first, max(limits), new_controls(early_stopping_rounds, maximize, verbose, print_every = NULL))
+  schedule <- settle_schedule(first, max(limits), new_controls(early_stopping_rounds, maximize, verbose))
   if (!schedule$watched) fail("{.fn cv_grid} needs a metric.")
 
   settings <- as.list(grid)[names(grid) != "nrounds"]
@@ -71,13 +71,20 @@ cv_grid <- function(grid, params = list(), data, nrounds = NULL, nfold = 5, fold
   structure(result, folds = folds, class = c("costboost_grid", "data.frame"))
 }
 
-#' A number for each row of a table, counted from 1, which rows share if they are equal
+#' A string for each row of a table, which rows share if they are equal
 #' @param columns List of vectors.
 #' @param rows Whole number.
 #' @noRd
+row_keys <- function(columns, rows) {
+  do.call(paste, c(list(character(rows)), lapply(unname(columns), function(column) match(column, column))))
+}
+
+#' The keys as numbers, counted from 1
+#' @inheritParams row_keys
+#' @noRd
 row_kinds <- function(columns, rows) {
-  text <- do.call(paste, c(list(character(rows)), lapply(unname(columns), function(column) match(column, column))))
-  match(text, unique(text))
+  keys <- row_keys(columns, rows)
+  match(keys, unique(keys))
 }
 
 # A search is a list of the `data`, the folds' `plans`, the `schedule`, and

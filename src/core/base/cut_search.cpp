@@ -1,6 +1,7 @@
 #include "core/base/cut_search.h"
 
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "core/base/math.h"
@@ -52,11 +53,8 @@ CutSearch::CutSearch(std::vector<double> cuts)
   for (const std::int32_t cell : cells) {
     if (++before_[static_cast<std::size_t>(cell)] == span_) span_ *= 2;
   }
-  std::int32_t earlier = 0;
-  for (std::int32_t& cell : before_) {
-    const std::int32_t inside = std::exchange(cell, earlier);
-    earlier += inside;
-  }
+  const std::vector<std::int32_t> inside = before_;
+  std::exclusive_scan(inside.begin(), inside.end(), before_.begin(), std::int32_t{0});
   cuts_.resize(cuts_.size() + static_cast<std::size_t>(span_), kMissing);  // no value reaches NaN
 }
 
