@@ -6,15 +6,17 @@
 #' DMatrix on to the `slice()` that it masks, such as dplyr's. The others look inside a DMatrix.
 #'
 #' @param data,... As in [xgb.DMatrix()]; for `slice()`, the rows.
-#' @param ref,max_bin Accepted by `xgb.QuantileDMatrix()` and not used: the parameter `max_bin` sets the
-#'   bins. For `xgb.get.DMatrix.qcut()`, `max_bin` is a whole number.
+#' @param ref Accepted for xgboost's sake and not used: evaluation sets need no bins.
+#' @param max_bin Whole number: the most bins of a column, or `NULL`. The DMatrix's is the default of the
+#'   parameter and of `xgb.get.DMatrix.qcut()`.
 #' @param dmatrix,dmat,object A DMatrix.
 #' @param fname String: a file's path.
 #' @param output String: `"list"` for a vector for each column, or `"arrays"` for all in one, as `data`,
 #'   with the offset of each column's in `indptr`.
 #' @return `xgb.get.DMatrix.data()` returns the features as a `dgRMatrix` that stores every value that is
-#'   not missing, `xgb.get.DMatrix.num.non.missing()` the number of those, and `xgb.get.DMatrix.qcut()`
-#'   each column's bin edges from `-Inf` to `Inf`.
+#'   not missing; of sparse features, only the stored ones. `xgb.get.DMatrix.num.non.missing()` counts the values
+#'   that are not missing. `xgb.get.DMatrix.qcut()` returns each column's bin edges from `-Inf` to `Inf`, or its
+#'   categories' codes.
 #' @examples
 #' cars <- xgb.QuantileDMatrix(mtcars[c("wt", "gear")], label = mtcars$mpg)
 #' xgb.get.DMatrix.qcut(cars, max_bin = 4)
@@ -24,26 +26,18 @@
 #' xgb.DMatrix.save(cars, file)
 #' xgb.DMatrix(file)
 #' @export
-xgb.QuantileDMatrix <- function(data, ..., ref = NULL, max_bin = NULL) xgb.DMatrix(data, ...)
+xgb.QuantileDMatrix <- function(data, ..., ref = NULL, max_bin = NULL) {
+  # xgboost has no `silent` here, so naming it keeps the positions of the other arguments.
+  dmatrix <- if ("silent" %in% ...names()) xgb.DMatrix(data, ...) else xgb.DMatrix(data, ..., silent = FALSE)
+  if (!is.null(max_bin)) dmatrix$max_bin <- check_count(max_bin, "max_bin", 2, most_levels)
+  dmatrix
+}
 
 #' @rdname xgb.QuantileDMatrix
 #' @export
 xgb.DMatrix.save <- function(dmatrix, fname) {
   check_dmatrix(dmatrix, "dmatrix")
   write_whole(serialize(dmatrix[seq_len(nrow(dmatrix)), ], NULL), fname)
-}
-
-#' @rdname xgb.QuantileDMatrix
-#' @export
-slice <- function(object, ...) {
-  if (!missing(object) && is_dmatrix(object)) {
-    return(xgb.slice.DMatrix(object, ...))
-  }
-  # Attaching this package must not break a script that uses dplyr's function of the same name.
-  others <- setdiff(utils::find("slice", mode = "function"), c(".GlobalEnv", "package:costboost"))
-  if (length(others) == 0L) check_dmatrix(object, "object")
-  masked <- get("slice", others[1L])
-  if (missing(object)) masked(...) else masked(object, ...)
 }
 
 #' A DMatrix's features as training reads them
@@ -72,9 +66,18 @@ feature_matrix <- function(features) {
 #' @export
 xgb.get.DMatrix.data <- function(dmat) {
   rlang::check_installed("Matrix")
-  values <- feature_matrix(typed_features(dmat))
-  present <- which(!is.na(values), arr.ind = TRUE)
-  Matrix::sparseMatrix(present[, 1L], present[, 2L], x = values[present], dims = dim(values), repr = "R")
+  features <- typed_features(dmat)
+  cells <- if (isS4(features$values)) {
+    Matrix::mat2triplet(subset_features(features, seq_len(features$rows))$values)
+  } else {
+    values <- feature_matrix(features)
+    list(i = row(values), j = col(values), x = values)
+  }
+  present <- !is.na(cells$x) & !cells$x %in% features$missing
+  Matrix::sparseMatrix(
+    cells$i[present], cells$j[present],
+    x = cells$x[present], dims = dim(dmat), dimnames = dimnames(dmat), repr = "R"
+  )
 }
 
 #' @rdname xgb.QuantileDMatrix
@@ -91,11 +94,14 @@ xgb.get.DMatrix.num.non.missing <- function(dmat) {
 
 #' @rdname xgb.QuantileDMatrix
 #' @export
-xgb.get.DMatrix.qcut <- function(dmat, output = c("list", "arrays"), max_bin = 256) {
-  cuts <- with_engine(
-    column_cuts(typed_features(dmat), dmat$weight, check_count(max_bin, "max_bin", 2, most_levels))
-  )
+xgb.get.DMatrix.qcut <- function(dmat, output = c("list", "arrays"), max_bin = NULL) {
+  features <- typed_features(dmat)
+  max_bin <- check_count(max_bin %||% dmat$max_bin %||% 256, "max_bin", 2, most_levels)
+  cuts <- with_engine(column_cuts(features, dmat$weight, max_bin))
   edges <- stats::setNames(lapply(cuts, function(inner) c(-Inf, single_precision(inner), Inf)), colnames(dmat))
+  for (j in which(is_categorical(features$kinds))) {
+    edges[[j]] <- seq_len(nlevels(features$values[[features$positions[j]]])) - 1
+  }
   if (check_choice(output[1L], "output", c("list", "arrays")) == "list") {
     return(edges)
   }

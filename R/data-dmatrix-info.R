@@ -146,11 +146,13 @@ as_feature_names <- function(names, columns) {
   as.vector(names)
 }
 
-#' xgboost's type codes for the columns of a data frame
+#' xgboost's type codes: those that were given, or those of a data frame's columns
 #' @param features List from `as_features()`.
 #' @noRd
 feature_types <- function(features) {
-  if (is.list(features$values)) {
+  if (!is.null(features$types)) {
+    features$types
+  } else if (is.list(features$values)) {
     storage <- vapply(features$values[features$positions], typeof, "")
     codes <- unname(c(double = "float", integer = "int", logical = "i")[storage])
     replace(codes, is_categorical(features$kinds), "c")
@@ -177,6 +179,7 @@ with_feature_types <- function(features, types) {
     features$values[[features$positions[j]]] <- factor(codes, 0:max(0, codes, na.rm = TRUE))
     features$kinds[j] <- "code"
   }
+  features$types <- as.vector(types)
   features
 }
 

@@ -43,7 +43,8 @@
 #' @param base_margin Numeric vector, or matrix with a column for each output: the margins that
 #'   boosting starts from, instead of `base_score`.
 #' @param missing Number that stands for a missing value besides `NA`.
-#' @param silent,nthread,data_split_mode Accepted for xgboost's sake and not used.
+#' @param silent,nthread Accepted for xgboost's sake and not used.
+#' @param data_split_mode String: only `"row"`.
 #' @param feature_names Character vector that replaces the column names, or `NULL` for none.
 #' @param feature_types Character vector of xgboost's type codes, or `NULL`. `"c"` makes a column
 #'   of the numbers 0, 1, ... categorical.
@@ -70,6 +71,7 @@ xgb.DMatrix <- function(data, label = NULL, weight = NULL, base_margin = NULL, m
                         label_upper_bound = NULL, feature_weights = NULL, data_split_mode = "row",
                         ..., info = list()) {
   check_no_dots(...)
+  check_choice(data_split_mode, "data_split_mode", "row", "col")
   if (!is.null(group) && !is.null(qid)) fail("{.arg group} and {.arg qid} both give the queries. Give only one.")
   if (inherits(label, "Surv") && !is.null(label_lower_bound %||% label_upper_bound)) {
     fail("A {.cls Surv} label has its own bounds. Leave out {.arg label_lower_bound} and {.arg label_upper_bound}.")
@@ -144,9 +146,7 @@ check_dmatrix <- function(x, arg) {
 dim.costboost_dmatrix <- function(x) c(x$features$rows, length(x$features$positions))
 
 #' @export
-dimnames.costboost_dmatrix <- function(x) {
-  if (!is.null(x$features$names)) list(NULL, x$features$names)
-}
+dimnames.costboost_dmatrix <- function(x) list(NULL, x$features$names)
 
 #' @export
 `dimnames<-.costboost_dmatrix` <- function(x, value) {
@@ -242,7 +242,7 @@ locate <- function(index, count, arg, names = NULL) {
 #' @noRd
 slice_fields <- function(dmatrix, rows, qid = slice_queries(dmatrix$qid, rows)) {
   fields <- lapply(mget(row_fields, dmatrix, ifnotfound = list(NULL)), take_rows, rows)
-  kept <- c("label_levels", "label_names", "censoring", if (!is.null(qid)) "weighs_queries")
+  kept <- c("label_levels", "label_names", "censoring", "max_bin", if (!is.null(qid)) "weighs_queries")
   slice <- new_dmatrix(c(fields, mget(kept, dmatrix, ifnotfound = list(NULL)), list(qid = qid)))
   for (name in setdiff(names(attributes(dmatrix)), "class")) {
     value <- attr(dmatrix, name)

@@ -4,6 +4,7 @@
 #   positions  the columns of `values` in use, in the model's order
 #   names      their names, or NULL
 #   kinds      "number", "date", "time", "factor", "text" or "code" (categories by number) for each
+#   types      xgboost's type codes, if the user gave them
 #   missing    a value that means missing besides NA
 #   open_ended TRUE where a sparse matrix stands for one with any number of further columns of zeros
 
@@ -199,5 +200,6 @@ subset_features <- function(features, rows, columns = seq_along(features$positio
   features$positions <- seq_along(columns)
   features["names"] <- list(features$names[columns])
   features$kinds <- features$kinds[columns]
+  features$types <- features$types[columns]
   features
 }

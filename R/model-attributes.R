@@ -176,7 +176,7 @@ coef.costboost_booster <- function(object, ...) fail("Trees have no coefficients
 getinfo.costboost_booster <- function(object, name) {
   switch(check_choice(name, "name", c("feature_name", "feature_type")),
     feature_name = object$feature_names,
-    feature_type = if (any(is_categorical(object$schema$kinds))) type_codes(object$schema)
+    feature_type = type_codes(object$schema)
   )
 }
 
@@ -185,9 +185,14 @@ setinfo.costboost_booster <- function(object, name, info) {
   fail("A booster is a value, and cannot be changed in place. Name the features in the training data.")
 }
 
-#' @param schema List from `feature_schema()`.
+#' The type codes that a model was trained with, or `NULL`. Text that was read as dates is no category.
+#' @param schema A model's schema.
 #' @noRd
-type_codes <- function(schema) ifelse(is_categorical(schema$kinds), "c", "float")
+type_codes <- function(schema) {
+  categorical <- is_categorical(schema$kinds)
+  types <- schema$types %||% if (any(categorical)) rep("float", length(categorical))
+  if (!is.null(types)) ifelse(categorical, "c", sub("^c$", "float", types))
+}
 
 #' Settings for the whole R process
 #'

@@ -71,6 +71,7 @@ check_schema <- function(schema, features) {
   known <- c("number", "date", "time", "factor", "text", "code")
   check_part(are_strings(kinds, features) && all(kinds %in% known), "schema$kinds")
   check_part(is.null(schema[["names"]]) || are_strings(schema[["names"]], features), "schema$names")
+  check_part(is.null(schema[["types"]]) || are_strings(schema[["types"]], features), "schema$types")
   check_part(is.null(schema[["missing"]]) || is_number(schema[["missing"]]), "schema$missing")
   levels <- schema[["levels"]]
   named <- kinds == "factor" | kinds == "text"

@@ -72,6 +72,9 @@ predict.costboost_booster <- function(object, newdata, missing = NA, outputmargi
     values <- booster_scores(booster$model, compiled, query, margins)
     with_row_names(if (strict_shape) as.matrix(values) else values, newdata)
   } else {
+    if (is.null(booster$feature_names) && are_strings(colnames(newdata), booster$nfeatures)) {
+      object$feature_names <- colnames(newdata)
+    }
     explain_rows(object, query, kind, row_names(newdata), strict_shape)
   }
   if (wants_old_layout(booster, kind, ntreelimit, reshape)) {

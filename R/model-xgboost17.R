@@ -162,6 +162,19 @@ with_old_names <- function(table, model) {
 #' @export
 xgb.Booster.complete <- function(object, ...) check_booster(object, "object")
 
+#' @rdname xgb.QuantileDMatrix
+#' @export
+slice <- function(object, ...) {
+  if (!missing(object) && is_dmatrix(object)) {
+    return(xgb.slice.DMatrix(object, ...))
+  }
+  # Attaching this package must not break a script that uses dplyr's function of the same name.
+  others <- setdiff(utils::find("slice", mode = "function"), c(".GlobalEnv", "package:costboost"))
+  if (length(others) == 0L) check_dmatrix(object, "object")
+  masked <- get("slice", others[1L])
+  if (missing(object)) masked(...) else masked(object, ...)
+}
+
 #' @param callback A callback.
 #' @noRd
 as_old_callback <- function(callback) replace(callback, "old", TRUE)

@@ -23,7 +23,9 @@ xgb.ggplot.deepness <- function(model = NULL, which = c("2x1", "max.depth", "med
   }
   values <- if (which == "med.weight") abs(leaves$Weight) else as.double(leaves$Depth)
   by_tree <- tapply(values, leaves$Tree + 1L, if (which == "max.depth") max else stats::median)
-  axes <- c(max.depth = "Greatest leaf depth", med.depth = "Median leaf depth", med.weight = "Median absolute leaf value")
+  axes <- c(
+    max.depth = "Greatest leaf depth", med.depth = "Median leaf depth", med.weight = "Median absolute leaf value"
+  )
   points <- data.frame(tree = as.integer(names(by_tree)), value = as.vector(by_tree))
   ggplot2::ggplot(points, ggplot2::aes(.data$tree, .data$value)) +
     ggplot2::geom_point(colour = plot_colours[["main"]]) +

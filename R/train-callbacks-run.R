@@ -111,8 +111,7 @@ callback_hooks <- function(callbacks, run, schedule, folds = NULL) {
       stops("f_before_iter", schedule$offset + round)
     },
     after = function(round, scores, best) {
-      by_fold <- matrix(scores, nrow(scores), ncol(scores), dimnames = list(rownames(scores), NULL))
-      scores <- if (!is.null(folds)) by_fold else if (nrow(scores) > 0L) by_fold[, 1L]
+      scores <- callback_scores(scores, !is.null(folds))
       last <<- list(round = schedule$offset + round, scores = scores, best = best_round_fields(best, round, schedule))
       stops("f_after_iter", last$round, last$scores)
     },
@@ -132,6 +131,15 @@ callback_hooks <- function(callbacks, run, schedule, folds = NULL) {
       with_changes()
     }
   )
+}
+
+#' One round's scores as callbacks get them: a matrix of scores by folds, a named vector, or `NULL`
+#' @param scores Array of score by model by round.
+#' @param in_folds Flag.
+#' @noRd
+callback_scores <- function(scores, in_folds) {
+  by_fold <- matrix(scores, nrow(scores), ncol(scores), dimnames = list(rownames(scores), NULL))
+  if (in_folds) by_fold else if (nrow(scores) > 0L) by_fold[, 1L]
 }
 
 #' @param answer What a callback returned. As in xgboost, its first value counts, and any number but 0 is `TRUE`.

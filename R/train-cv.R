@@ -20,7 +20,7 @@
 #' @param train_folds List of integer vectors: the training rows of each of `folds`. By default, those of
 #'   the other folds that it does not hold out itself; with only one fold, all other rows.
 #' @param label,weight,missing As in [xgb.DMatrix()], when `data` is not a DMatrix.
-#' @return A list of class `costboost_cv`:
+#' @return Invisibly, a list of class `costboost_cv`:
 #'   * `evaluation_log`: a data.table of `iter`, then the mean and standard deviation over folds of
 #'     each metric on the training rows, then the same on the held-out rows.
 #'   * `best_iteration`, also as `early_stop$best_iteration`: with early stopping, the best round.
@@ -82,7 +82,7 @@ xgb.cv <- function(params = list(), data, nrounds, nfold = NULL, prediction = FA
     result$cv_predict$models <- result$models
   }
   result <- structure(result, class = "costboost_cv")
-  if (is.null(hooks)) result else hooks$finish(result)
+  invisible(if (is.null(hooks)) result else hooks$finish(result))
 }
 
 #' The DMatrix to cross-validate on

@@ -34,7 +34,9 @@ draw_query_folds <- function(qid, nfold, stratified) {
   if (!identical(stratified, "auto") && check_flag(stratified, "stratified")) {
     cli::cli_warn("The folds keep queries whole, so they are not {.arg stratified}.")
   }
-  if (check_count(nfold, "nfold", min = 2) > max(qid)) fail("{.arg nfold} is {nfold}, but the data has {max(qid)} quer{?y/ies}.")
+  if (check_count(nfold, "nfold", min = 2) > max(qid)) {
+    fail("{.arg nfold} is {nfold}, but the data has {max(qid)} quer{?y/ies}.")
+  }
   lapply(draw_folds(max(qid), nfold), function(queries) which(qid %in% queries))
 }
 
@@ -94,7 +96,11 @@ outcome_strata <- function(data, most_classes) {
   if (is.matrix(label)) {
     return(data.table::frank(as.data.frame(apply(label, 2L, label_strata, most_classes)), ties.method = "dense"))
   }
-  if (!is.null(label)) label_strata(label, most_classes) else if (!is.null(data$label_upper_bound)) is.finite(data$label_upper_bound)
+  if (!is.null(label)) {
+    label_strata(label, most_classes)
+  } else if (!is.null(data$label_upper_bound)) {
+    is.finite(data$label_upper_bound)
+  }
 }
 
 #' Classes as they are, and other outcomes by quintile

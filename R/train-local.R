@@ -1,7 +1,7 @@
 # A trainer grows some models in step. It is a list of functions, and has a twin in train-future.R:
 #   advance(rounds, sure)   boosts more rounds, and returns an array of score by model by round. `sure` is the round
 #                           that the caller will reach in any case.
-#   trees(fit)              one model's `base_score`, `nodes` and `rescalings`, perhaps with rounds that were not asked for
+#   trees(fit)              one model's `base_score`, `nodes` and `rescalings`, perhaps of more rounds than were asked
 #   retire(fits)            spares some models the later rounds, in which their scores mean nothing
 #   close()                 frees the memory
 

@@ -33,7 +33,9 @@ check_run <- function(task, datasets, plans) {
   })
   needs <- objective_facts(params$objective)$needs
   for (plan in plans) {
-    for (set in c(list(plan$training), plan$evaluations)) slice_queries(datasets[[set$dataset]]$qid, set$rows, set$where)
+    for (set in c(list(plan$training), plan$evaluations)) {
+      slice_queries(datasets[[set$dataset]]$qid, set$rows, set$where)
+    }
     check_row_set(datasets[[1L]], plan$training, needs, params$num_class, params$objective)
     for (set in plan$evaluations) {
       check_metrics_on(task$metrics, datasets[[set$dataset]], set, params)

@@ -9,7 +9,7 @@
 #'   * `objective`: the R objective, or `NULL`
 #'   * `r_metric`: a list from `choose_own_metric()`, or `NULL`
 #'   * `metrics`: the built-in metrics, from `parse_metric()` or `profit_spec()`
-#'   * `schema`: from `feature_schema()`, and `needs_margin` if the rows have base margins
+#'   * `schema`: from `feature_schema()`, with xgboost's `types`, and `needs_margin` if the rows have base margins
 #'   * `earlier`: the booster whose rounds come first, or `NULL`
 #'   * `updated`: the booster whose trees are updated, or `NULL`. `earlier` is then the same without rounds.
 #' @noRd
@@ -18,9 +18,10 @@ new_task <- function(given, data, feval = NULL, custom_metric = NULL, earlier = 
   if (ncol(data) == 0L) fail("{.arg data} has no columns.")
   names <- param_names(names(given))
   is_function <- vapply(given, is.function, NA) & names %in% c("objective", "eval_metric")
-  schema <- earlier$schema %||% feature_schema(data$features)
+  schema <- earlier$schema %||% c(feature_schema(data$features), list(types = feature_types(data$features)))
   if (!is.null(data$base_margin)) schema$needs_margin <- TRUE
   params <- resolve_params(given[!is_function])
+  if (!"max_bin" %in% names) params$max_bin <- data$max_bin %||% params$max_bin
 
   objective <- NULL
   if (any(is_function & names == "objective")) {

@@ -203,7 +203,9 @@ run_futures <- function(requests, needs = NULL) {
 #' @inheritParams assign_work
 #' @noRd
 close_pool <- function(pool) {
-  if (any(pool$sent) && !is.null(pool$hosts) && !pool$busy) run_futures(rep(list(list(fn = clear_jobs)), length(pool$hosts)))
+  if (any(pool$sent) && !is.null(pool$hosts) && !pool$busy) {
+    run_futures(rep(list(list(fn = clear_jobs)), length(pool$hosts)))
+  }
 }
 
 #' A worker's side of `ask_workers()`

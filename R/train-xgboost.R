@@ -61,7 +61,11 @@ xgboost <- function(x, y, objective = NULL, nrounds = 100L, max_depth = NULL, le
   ))
   booster$call <- without_data(match.call())
   attr(booster, "call") <- booster$call
-  if (old_form) as_old_booster(booster) else structure(booster, class = c("costboost_xgboost", "costboost_booster"))
+  if (old_form) {
+    return(as_old_booster(booster))
+  }
+  metadata <- list(y_levels = dmatrix$label_levels, n_targets = as.double(NCOL(dmatrix$label)))
+  structure(booster, metadata = metadata[lengths(metadata) > 0L], class = c("costboost_xgboost", "costboost_booster"))
 }
 
 #' @param outcome As `y` in `xgboost()`.
@@ -83,7 +87,8 @@ default_objective <- function(dmatrix, outcome) {
   if (!is.null(dmatrix$censoring)) {
     return("survival:aft")
   }
-  if (is.matrix(dmatrix$label) && is.logical(as.matrix(outcome))) "binary:logistic" else objective_for(dmatrix$label_levels)
+  several_flags <- is.matrix(dmatrix$label) && is.logical(as.matrix(outcome))
+  if (several_flags) "binary:logistic" else objective_for(dmatrix$label_levels)
 }
 
 #' @param levels Character vector of a label's levels, or `NULL`.
@@ -114,7 +119,7 @@ split_eval_set <- function(dmatrix, eval_set, seed) {
 #' @param ... More arguments of [predict.costboost_booster()].
 #' @inheritParams predict.costboost_booster
 #' @return As for [predict.costboost_booster()], with outputs named by their classes, outcomes or quantiles;
-#'   for `"class"`, a factor.
+#'   for `"class"`, a factor. The leaves of several outputs are an array of rows by rounds by outputs.
 #' @examples
 #' cars <- xgboost(mtcars[-1], mtcars$mpg, nrounds = 5)
 #' predict(cars, head(mtcars))
@@ -128,11 +133,18 @@ predict.costboost_xgboost <- function(object, newdata, type = "response", base_m
   flag <- flags[if (type == "class") "raw" else type]
   arguments <- c(list(...), list(base_margin = base_margin), if (!is.na(flag)) stats::setNames(list(TRUE), flag))
   arguments$iterationrange <- iteration_range %||% arguments$iterationrange
+  outputs <- length(object$model$base_score)
+  leaves_by_output <- type == "leaf" && outputs > 1L && ...length() == 0L
+  if (leaves_by_output) arguments$strict_shape <- TRUE
   values <- rlang::inject(predict.costboost_booster(object, newdata, !!!arguments))
   if (type == "class") {
     return(factor(levels[if (is.matrix(values)) max.col(values, "first") else 1L + (values > 0)], levels))
   }
-  by_class <- length(object$model$base_score) > 1L && !isTRUE(arguments$predleaf) && !isTRUE(arguments$avoid_transpose)
+  if (leaves_by_output) {
+    kept <- seq_len(3L + (object$model$parallel > 1L))
+    return(array(values, dim(values)[kept], list(rownames(values), NULL, output_names(object), NULL)[kept]))
+  }
+  by_class <- outputs > 1L && !isTRUE(arguments$predleaf) && !isTRUE(arguments$avoid_transpose)
   if (by_class && is.array(values)) dimnames(values)[2L] <- list(output_names(object))
   values
 }
@@ -143,6 +155,7 @@ predict.costboost_xgboost <- function(object, newdata, type = "response", base_m
 output_names <- function(booster) {
   shape <- objective_facts(booster$model$objective)$shape
   levels <- if (!is.null(shape)) resolve_params(booster$params)[[shape]]
-  names <- if (length(levels) > 1L) paste0(substr(shape, 1L, 1L), levels) else booster$label_levels %||% booster$label_names
+  names <- if (length(levels) > 1L) paste0(substr(shape, 1L, 1L), levels)
+  names <- names %||% booster$label_levels %||% booster$label_names
   if (length(names) == length(booster$model$base_score)) names
 }

@@ -19,7 +19,8 @@ test_that("a checkpoint has the best round so far, and a continuation keeps it",
   for (earlier in list(stopped, file)) {
     continued <- train(99, early_stopping_rounds = 5, xgb_model = earlier)
     whole <- train(99, early_stopping_rounds = 5)
-    expect_equal(continued[c("best_iteration", "best_score", "niter")], whole[c("best_iteration", "best_score", "niter")])
+    fields <- c("best_iteration", "best_score", "niter")
+    expect_equal(continued[fields], whole[fields])
   }
   expect_output(
     xgb.train(logistic, dtrain, 9, evals, early_stopping_rounds = 1, xgb_model = stopped),
