@@ -67,7 +67,7 @@ test_that("any parameter can be a column, or none", {
   expect_false(tuned$results$RMSE[1] == tuned$results$RMSE[2])
   alone <- train(data$number, method = caret_model(NULL), tuneGrid = data.frame(nrounds = c(1, 5)))
   expect_equal(unname(predict(alone, data$frame)), predict(boost(data$frame, data$number), data$frame))
-  expect_refusal(caret_model("depth"), "Did you mean `max_depth`")
+  expect_refusal(caret_model("max_dept"), "Did you mean `max_depth`")
   expect_refusal(caret_model(c("eta", "learning_rate")), "set twice")
   expect_refusal(caret_model("max_bin")$grid(len = 2), "no default range for `max_bin`")
 })
