@@ -119,6 +119,13 @@ test_that("a price admits all the rows that fit, and a limit that does not bind 
   expect_identical(priced_actions(values * 1e30, never, limit_prices(values, never, rep(1L, 100)), rep(2L, 100))[1], 1L)
 })
 
+test_that("a price parts rows whose values differ very little", {
+  values <- cbind(none = 500, call = 540 + 1:1000 * 1e-10)
+  limits <- new_limits(colnames(values), c(call = 0.3))
+  action <- priced_actions(values, limits, limit_prices(values, limits, rep(2L, 1000)), rep(2L, 1000))
+  expect_identical(action, rep(1:2, c(700, 300)))
+})
+
 test_that("the baseline is the best mix of actions within the limits", {
   rewards <- cbind(none = c(0, 0), small = c(1, 3), large = c(6, 0))
   shares <- function(..., weights = NULL) unname(baseline_shares(rewards, new_limits(colnames(rewards), ...), weights))

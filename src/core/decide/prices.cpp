@@ -10,7 +10,7 @@ namespace costboost {
 namespace {
 
 // Prices that are this close, relatively, are one price with rounding.
-constexpr double kSamePrice = 1e-9;
+constexpr double kSamePrice = 1e-14;
 
 std::size_t priced_action(const Allocation& problem, std::size_t row,
                           const std::vector<double>& prices) {
@@ -95,7 +95,7 @@ class Auction {
     std::make_heap(queue.begin(), queue.end());
     std::vector<Row> moved;
     double needed = 0;
-    double scale = 0;  // the size of a price that matters to the last row moved
+    double scale = 0;  // of the last row moved: its amounts for each unit of use
     const auto ties = [&](double at) { return at <= needed + kSamePrice * scale; };
     while (!queue.empty() && (room_.exceeded(limit) || ties(queue.front().at))) {
       if (moved.size() % kRowsBetweenChecks == 0) context_.checkpoint();
@@ -104,8 +104,8 @@ class Auction {
       queue.pop_back();
       const std::size_t from = actions_[made.row];
       needed = std::max(needed, made.at);
-      scale = std::max(prices_[limit] + needed, 1e-4 * std::abs(problem_.value(made.row, from)) /
-                                                    problem_.use(made.row, from, limit));
+      scale = prices_[limit] + needed +
+              std::abs(problem_.value(made.row, from)) / problem_.use(made.row, from, limit);
       assign(made.row, made.to);
       moved.push_back(made.row);
       const Switch next = next_switch(made.row, made.to, limit);
@@ -117,7 +117,8 @@ class Auction {
 
     const double gap = queue.empty() ? kInfinity : queue.front().at - needed;
     // Two limits may pass rows back and forth. Rises that grow with their sum bring that to an end.
-    const double beyond = std::min(gap / 2, scale > 0 ? scale / 100 : kSamePrice);
+    const double most = std::max((prices_[limit] + needed) / 100, scale > 0 ? 1e-6 * scale : 1e-9);
+    const double beyond = std::min(gap / 2, most);
     const double rise = needed + std::max(beyond, rises_[limit] / 8);
     rises_[limit] += rise - needed;
     prices_[limit] += rise;
