@@ -43,7 +43,8 @@ evaluate_formula <- function(formula, data, subject, arg, lenient = FALSE) {
   }
   columns <- pick_columns(data, names(inputs), arg)
   check_columns(columns, names(inputs), arg)
-  run_code(formula[[2L]], conform_columns(columns, inputs, arg), environment(formula), subject, lenient)
+  columns <- conform_columns(columns, inputs, arg)
+  run_code(formula[[2L]], columns, environment(formula), subject, lenient)
 }
 
 #' Evaluate code, and say what its errors are about
@@ -297,7 +298,10 @@ check_row_by_row <- function(code, columns, scope) {
   spread <- unique(round(seq(scope$rows, 1, length.out = min(1000, ceiling(scope$rows / 2)))))
   for (rows in c(list(spread), as.list(spread[unique(ceiling(length(spread) * 1:4 / 4))]), 1L)) {
     part <- try_code(code, replace(scope, "columns", list(lapply(columns, take_rows, rows))))
-    if (!isTRUE(all.equal(as.vector(part), as.vector(take_rows(whole, rows)), check.attributes = FALSE))) {
+    expected <- as.vector(take_rows(whole, rows))
+    # ifelse() gives a logical NA where no row takes its other branch.
+    both_missing <- length(part) > 0L && all(is.na(part), is.na(expected))
+    if (!both_missing && !isTRUE(all.equal(as.vector(part), expected, check.attributes = FALSE))) {
       fail(c(
         "{scope$subject} gives a row another value in another batch, so it cannot score new rows.",
         i = "Compute it as a column of the data."

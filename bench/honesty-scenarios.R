@@ -1,13 +1,18 @@
 # Worlds whose true chances are known. A scenario has:
 #   draw(rows, new)  training rows or, with `new`, a population of later rows, whose `mass` weights them
 #   fit(data)        the call, with default settings
+#   backtest         flag: also check the fit on as many new rows
 source("tests/testthat/helper-decisions.R")
 
-scenario <- function(rows, ..., payoff = coupon_payoff(), change = function(data, new) data,
+scenario <- function(rows, ..., rows_per_group = 1, payoff = coupon_payoff(), change = function(data, new) data,
+                     backtest = FALSE,
                      fit = function(data, payoff) costboost(returned ~ . - truth, data, payoff, group = "id")) {
   list(
-    rows = rows, fit = function(data) fit(data, payoff),
-    draw = function(rows, new = FALSE) change(simulate_customers(rows, ...), new)
+    rows = rows, backtest = backtest, fit = function(data) fit(data, payoff),
+    draw = function(rows, new = FALSE) {
+      data <- simulate_customers(if (new) rows * rows_per_group else rows, ..., rows_per_group = rows_per_group)
+      change(if (new) data[!duplicated(data$id), ] else data, new)
+    }
   )
 }
 
@@ -52,14 +57,14 @@ with_ids <- function(data, payoff) costboost(returned ~ . - truth, data, payoff)
 
 scenarios <- list(
   "300 rows" = scenario(300),
-  "1,000 rows" = scenario(1000),
+  "1,000 rows" = scenario(1000, backtest = TRUE),
   "5,000 rows" = scenario(5000),
   "Weak signal" = scenario(1000, signal = 0.3),
   "Strong signal" = scenario(1000, signal = 3),
   "Rare outcome, 3,000 rows" = scenario(3000, intercept = -4.5, payoff = payoff(tp = 30, fp = -1)),
   "Skewed payoffs by row" = scenario(1000, payoff = payoff(tn = 3, fn = ~ -6 * amount)),
   "Three actions" = scenario(1000, payoff = three_actions),
-  "400 groups of five" = scenario(2000, rows_per_group = 5),
+  "400 groups of five" = scenario(2000, rows_per_group = 5, backtest = TRUE),
   "Noise" = scenario(1000, signal = 0),
   "Noise, actions tied" = scenario(1000, signal = 0, intercept = qlogis(3 / 13)),
   "Noise in groups" = scenario(2000, signal = 0, intercept = -2, rows_per_group = 5),
@@ -74,10 +79,10 @@ scenarios <- list(
   "200 uneven groups, 2,000 rows" = scenario(2000, change = with_uneven_groups),
   "Rare outcome with skewed amounts, 3,000 rows" = scenario(
     3000,
-    intercept = -4.5, change = with_amounts(1.5), payoff = payoff(tp = ~ 30 * amount, fp = -1)
+    intercept = -4.5, change = with_amounts(1.5), backtest = TRUE, payoff = payoff(tp = ~ 30 * amount, fp = -1)
   ),
   "Very skewed stakes" = scenario(1000, change = with_amounts(2.5), payoff = payoff(tn = ~ 3 * amount, fn = ~ -10 * amount)),
-  "At most 20% treated" = scenario(1000, fit = ungrouped(max_share = c(coupon = 0.2))),
+  "At most 20% treated" = scenario(1000, backtest = TRUE, fit = ungrouped(max_share = c(coupon = 0.2))),
   "Three actions and a budget" = scenario(
     1000,
     payoff = three_actions, fit = ungrouped(budget = budget(c(coupon = 2, email = 0.5), per_row = 0.6))

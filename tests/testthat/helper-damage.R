@@ -31,17 +31,24 @@ damage_part <- function(x, path, damage) {
   `oldClass<-`(parts, oldClass(x))
 }
 
-# What use(damaged) does for `most` pairs of a part and a damage: "works", "refused", or the text of an error that
-# is not ours. COSTBOOST_ALL_DAMAGE=true tries all pairs, which takes minutes.
+# What use(damaged), which returns predictions, does for `most` pairs of a part and a damage: they are the "same" as
+# before, "changed" or "invalid"; or it is "refused"; or the text of an error that is not ours.
+# COSTBOOST_ALL_DAMAGE=true tries all pairs, which takes minutes.
 damage_outcomes <- function(x, use, paths = part_paths(x), most = 60L) {
   cases <- expand.grid(path = seq_along(paths), kind = names(damages), stringsAsFactors = FALSE)
   if (Sys.getenv("COSTBOOST_ALL_DAMAGE") != "true") cases <- cases[withr::with_seed(1, sample(nrow(cases), most)), ]
+  quietly <- function(x) {
+    suppressWarnings(utils::capture.output(predictions <- use(x)))
+    predictions
+  }
+  sound <- as.vector(quietly(x))
   outcome <- function(path, kind) {
     damaged <- tryCatch(suppressWarnings(damage_part(x, path, damages[[kind]])), error = function(error) x)
     tryCatch(
       {
-        suppressWarnings(utils::capture.output(invisible(use(damaged))))
-        "works"
+        predictions <- as.vector(quietly(damaged))
+        valid <- length(predictions) == length(sound) && all(is.finite(predictions))
+        if (!valid) "invalid" else if (isTRUE(all.equal(predictions, sound))) "same" else "changed"
       },
       costboost_error = function(error) "refused", error = conditionMessage
     )
@@ -53,4 +60,11 @@ damage_outcomes <- function(x, use, paths = part_paths(x), most = 60L) {
   stats::setNames(
     unlist(Map(outcome, paths[cases$path], cases$kind)), paste(vapply(paths, name, "")[cases$path], cases$kind)
   )
+}
+
+# Damage is refused or changes no prediction, unless it leaves another sound value in one of the `free` parts.
+expect_no_silent_damage <- function(outcomes, free) {
+  testthat::expect_true(all(c("same", "refused") %in% outcomes))
+  harmless <- outcomes %in% c("same", "refused") | (outcomes == "changed" & grepl(free, names(outcomes)))
+  testthat::expect_identical(outcomes[!harmless], outcomes[0])
 }

@@ -20,13 +20,13 @@ with_own_part <- function(document, ours) {
 
 use_booster <- function(booster) {
   print(booster[1])
-  predict(booster, rows)
   predict.costboost_booster(booster, rows, predcontrib = TRUE)
-  xgb.load.raw(xgb.save.raw(booster))
+  predict.costboost_booster(xgb.load.raw(xgb.save.raw(booster)), rows)
 }
 
-test_that("a booster with a damaged part is refused, or else works", {
-  expect_setequal(damage_outcomes(booster, use_booster), c("works", "refused"))
+test_that("a booster with a damaged part is refused, or predicts as before", {
+  free <- "base_score|best_iteration|nodes.(feature|threshold|value|categories|default_left)|schema.(levels|missing)"
+  expect_no_silent_damage(damage_outcomes(booster, use_booster), free)
   undecided <- booster
   undecided$model$nodes$default_left[1] <- NA
   expect_refusal(xgb.save.raw(undecided), "damaged")
@@ -35,25 +35,28 @@ test_that("a booster with a damaged part is refused, or else works", {
   expect_refusal(print(structure(1, class = "costboost_booster")), "damaged")
 })
 
-test_that("a file with a damaged part is refused, or else works", {
+test_that("a file with a damaged part is refused, or predicts as before", {
   use <- function(document) use_booster(load_document(document))
-  expect_setequal(damage_outcomes(document, use), c("works", "refused"))
-  expect_setequal(
-    damage_outcomes(own_part(document), function(ours) use(with_own_part(document, ours))), c("works", "refused")
-  )
+  free <- "base_score|learner_model_param |best_iteration|categories|split_(conditions|indices)|default_left"
+  expect_no_silent_damage(damage_outcomes(document, use), free)
+  outcomes <- damage_outcomes(own_part(document), function(ours) use(with_own_part(document, ours)))
+  expect_no_silent_damage(outcomes, "schema.(levels|missing)")
 })
 
-test_that("a file's fit with a damaged part is refused, or else predicts", {
+test_that("a file's fit with a damaged part is refused, or predicts as before", {
   fit <- costboost(
     returned ~ recency + country, retail[1:300, ], payoff(tn = ~ sqrt(spend), fn = -10),
     nrounds = 2, calibration = "isotonic", base_rate = 0.2, verbose = FALSE
   )
   document <- jsonlite::parse_json(rawToChar(xgb.save.raw(fit, "json")))
   ours <- own_part(document)
-  use <- function(fit) predict(load_document(with_own_part(document, replace(ours, "fit", list(fit)))), retail[1:3, ])
+  use <- function(fit) {
+    fit <- load_document(with_own_part(document, replace(ours, "fit", list(fit))))
+    c(predict(fit, retail[1:3, ], "value"), as.integer(predict(fit, retail[1:3, ])))
+  }
   deciding <- match(c("payoff", "calibration", "rule", "class_weights", "rate_factors", "recipe"), names(ours$fit))
   paths <- Filter(function(path) path[1L] %in% deciding, part_paths(ours$fit))
-  expect_setequal(damage_outcomes(ours$fit, use, paths), c("works", "refused"))
+  expect_no_silent_damage(damage_outcomes(ours$fit, use, paths), "payoff.cells|curves|class_weights|rate_factors")
   ours$fit$rate_factors <- NULL
   expect_refusal(use(ours$fit), "damaged: its `rate_factors`")
 })

@@ -64,6 +64,7 @@ test_that("a payoff's columns keep their kinds", {
 
 test_that("a row whose payoff is missing gets NA, and the others their actions", {
   fit <- fit_with(~amount)
+  expect_s3_class(fit_with(~ pmax(1, ifelse(X1 > 0, amount, NA), na.rm = TRUE), returned ~ ifelse(X1 > 0, X2, NA)), "costboost")
   gappy <- transform(shop, amount = replace(amount, c(2, 9), NA))
   for (capacity in list(NULL, c(`0` = 20))) {
     expect_warning(action <- predict(fit, gappy, capacity = capacity), "2 rows.*2, 9")
@@ -90,8 +91,8 @@ test_that("constants of any class mean the same after saving", {
       expect_cell(fit, as.vector(eval(cell[[2]], data, environment(cell))), data)
     }
   }
-  odd <- structure(2, class = "unit")
-  expect_refusal(xgb.save.raw(fit_with(~ amount * odd)), "cannot hold .*unit")
+  odd <- structure(2, class = "fee")
+  expect_refusal(xgb.save.raw(fit_with(~ amount * odd)), "cannot hold .*fee")
 })
 
 test_that("a formula has the variables that terms() gives it", {
