@@ -74,6 +74,8 @@ assess_fit <- function(fit, held_out, problem, resample) {
   final_action <- apply_policy(fit$rule, c(fit_scores(fit, refitted, held_out$cells), held_out["limits"]))
   gain_over <- function(baseline) {
     estimate <- estimate_gain(rewards, held_out$action, sample, baseline, refit_inflation, held_out)
+    # A baseline that was picked on these rows looks better than it is, so they cannot show that a rule is worse.
+    if (identical(baseline$reward, untargeted$reward)) estimate$upper <- max(estimate$upper, 0)
     allow_for_refit(estimate, held_out$action != baseline$action, final_action != baseline$action)
   }
   action <- as_actions(held_out$action, held_out$cells)

@@ -27,3 +27,14 @@ test_that("a curve's band from one pass equals the interval at each point", {
     expect_equal(curve$upper - curve$gain, qt(0.975, plain["df", ]) * plain["se", ])
   }
 })
+
+test_that("large stakes whose rare outcome did not happen widen the interval", {
+  cells <- payoff_cells(payoff(tp = c(1000, rep(30, 99)), fp = -1), 100)
+  rewards <- realise(rep(1L, 100), cells)
+  interval <- function(scores) {
+    estimate_gain(rewards, rep(2L, 100), new_sample(100), best_baseline(rewards), scores = scores)$upper
+  }
+  expect_lt(interval(NULL), 0)
+  gains <- 0.05 * c(1000, rep(30, 99)) - 0.95
+  expect_gt(interval(list(prob = rep(0.05, 100), cells = cells)), mean(gains))
+})
