@@ -34,7 +34,7 @@ lint:
 
 check:
 	Rscript tools/setup.R Imports LinkingTo Suggests
-	MAKEFLAGS=-j$(JOBS) tools/check
+	MAKEFLAGS=-j$(JOBS) tools/check $(CHECK_FLAGS)
 
 clean:
 	rm -rf build src/*.o src/*.so src/core/*/*.o
