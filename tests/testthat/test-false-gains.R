@@ -61,6 +61,7 @@ test_that("a postcode, or a measurement with repeated values, keeps its worth", 
   expect_gt(deep_fit(returned ~ ., places)$estimate$lower, 0.4)
   ages <- data.frame(days = sample(150, 1800, TRUE))
   ages$returned <- drawn(ages$days / 25 - 4)
+  ages$member <- ages$days * (ages$days > 100)
   expect_null(deep_fit(returned ~ ., ages)$identifiers)
 })
 
