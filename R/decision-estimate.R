@@ -75,10 +75,11 @@ lift_over <- function(profit, baseline, size) profit / if (baseline > 1e-9 * siz
 #' @param sample,baseline Lists, as described above.
 #' @param inflation Number: the factor on the variance, for a rule that will be fitted again.
 #' @param scores List with a classifier's `prob` and `cells` for these rows, or `NULL`.
+#' @param extra Number: variance that these rows cannot show.
 #' @noRd
-estimate_gain <- function(rewards, action, sample, baseline, inflation = 1, scores = NULL) {
+estimate_gain <- function(rewards, action, sample, baseline, inflation = 1, scores = NULL, extra = 0) {
   profit <- earned(rewards, action)
-  unseen <- unseen_variance(rewards, unique(c(baseline$action, action)), sample)
+  unseen <- extra + unseen_variance(rewards, unique(c(baseline$action, action)), sample)
   over <- function(earns) {
     gain_interval(profit - earns(rewards), sample, unseen, inflation, expected_spread(scores, action, earns, sample))
   }
@@ -108,7 +109,7 @@ gain_interval <- function(gains, sample, unseen = 0, inflation = 1, expected = e
     periods <- cluster_mean(gains, sample$period, sample$weight)
     reach <- max(reach, stats::qt(0.975, periods$df) * periods$se)
   }
-  rows$mean + c(gain = 0, lower = -reach, upper = reach + expected$largest)
+  rows$mean + c(gain = 0, lower = -reach, upper = reach + 2 * expected$largest)
 }
 
 #' What a classifier expects of the gains, where the stakes differ by row

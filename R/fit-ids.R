@@ -2,8 +2,8 @@
 
 # Names are cut into lower-case words, joined by "_", before these are tried.
 id_names <- paste0(
-  "(^|_)(id|key|uuid|guid)$|^id_|",
-  "^(cust(omer)?|client|account|acct|user|member|patient|subject|household|order|row)_?(id|no|nr|num|number|code)?$"
+  "(^|_)(id|key|uuid|guid)$|^id_|^(order|row|loan|policy)_?(id|no|nr|num|number)$|",
+  "^(cust(omer)?|client|account|acct|user|member|patient|subject|household)_?(id|no|nr|num|number|code)?$"
 )
 # New customers come from the same places as the old ones.
 place_names <- "(^|_)(post_?code|postal|zip|zipcode|region|district|county|state|province|country|city|town)(_|$)"
@@ -103,12 +103,16 @@ date_evidence <- function(values, target) {
 #' @noRd
 id_evidence <- function(values, target, name, group) {
   count <- data.table::uniqueN(values)
-  named <- is_named_like(name, id_names)
-  if (count < many_levels || is_named_like(name, place_names) || (!named && length(values) > most_rows_per_id * count)) {
+  named <- is_named_like(name, id_names) && isTRUE(all(unclass(values) %% 1 == 0))
+  segments <- is_named_like(name, place_names) || (!named && length(values) > most_rows_per_id * count)
+  if (count < many_levels || segments) {
     return(NULL)
   }
   key <- data.table::frankv(unclass(values), ties.method = "dense")
-  if (!is.null(group) && (all(group == group[match(key, key)]) || !(named || is.factor(values)))) {
+  if (max(tabulate(key)) > length(key) / 3) {
+    # No customer has so many of the rows; this is a count or an amount that is often zero.
+    NULL
+  } else if (!is.null(group) && (all(group == group[match(key, key)]) || !(named || is.factor(values)))) {
     # The user's folds hold these values out already.
     NULL
   } else if (named) {
