@@ -72,8 +72,9 @@ assess_fit <- function(fit, held_out, problem, resample) {
   constant <- best_baseline(rewards, sample$weight)
   refitted <- take_rows(fit_predictions(fit, new_dmatrix(list(features = problem$features))), held_out$row)
   final_action <- apply_policy(fit$rule, c(fit_scores(fit, refitted, held_out$cells), held_out["limits"]))
+  extra <- price_variance(fit$rule$prices, held_out)
   gain_over <- function(baseline) {
-    estimate <- estimate_gain(rewards, held_out$action, sample, baseline, refit_inflation, held_out)
+    estimate <- estimate_gain(rewards, held_out$action, sample, baseline, refit_inflation, held_out, extra)
     # A baseline that was picked on these rows looks better than it is, so they cannot show that a rule is worse.
     if (identical(baseline$reward, untargeted$reward)) estimate$upper <- max(estimate$upper, 0)
     allow_for_refit(estimate, held_out$action != baseline$action, final_action != baseline$action)
@@ -100,6 +101,21 @@ assess_fit <- function(fit, held_out, problem, resample) {
       weighted = !identical(problem$weight, 1)
     )
   )
+}
+
+#' The variance from prices that were set on a sample
+#'
+#' On these rows the limits are met almost exactly. New rows will use a little more or less of them, each unit being
+#' worth its price, and the refit's scores differ from the folds' about as much again.
+#' @param prices Numeric vector, or `NULL`.
+#' @inheritParams assess_fit
+#' @noRd
+price_variance <- function(prices, held_out) {
+  if (!any(prices > 0)) {
+    return(0)
+  }
+  charged <- earned(priced_values(held_out$values * 0, held_out$limits, prices), held_out$action)
+  2 * cluster_mean(charged, held_out$sample$cluster, held_out$sample$weight)$se^2
 }
 
 #' Stretch the interval towards zero when the refit departs from the baseline less than the folds' rules did. On weak
