@@ -114,7 +114,9 @@ augment.costboost <- function(x, newdata, ...) {
   check_table(newdata)
   action <- predict.costboost(x, newdata, "action", ...)
   terms <- list(...)
-  predicted <- function(type, arguments) rlang::exec(predict.costboost, x, newdata, type, !!!terms[names(terms) %in% arguments])
+  predicted <- function(type, arguments) {
+    rlang::exec(predict.costboost, x, newdata, type, !!!terms[names(terms) %in% arguments])
+  }
   prob <- by_level(bare_prob(predicted("prob", "base_rate")), list(label_levels = x$outcomes), x$outcomes)
   values <- suppressWarnings(predicted("value", c("payoff", "base_rate", "data")), classes = "costboost_missing_payoff")
   value <- earned(values, as.integer(action))

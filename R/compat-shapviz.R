@@ -59,5 +59,7 @@ shapviz.costboost_booster <- function(object, X_pred, X = NULL, which_class = NU
 #' @exportS3Method shapviz::shapviz
 shapviz.costboost <- function(object, X_pred, X = NULL, which_class = NULL, collapse = NULL, interactions = FALSE,
                               ...) {
-  shapviz.costboost_booster(object$booster, fit_features(object, X_pred, "X_pred"), X, which_class, collapse, interactions, ...)
+  shapviz.costboost_booster(
+    object$booster, fit_features(object, X_pred, "X_pred"), X, which_class, collapse, interactions, ...
+  )
 }

@@ -34,7 +34,11 @@ plain_column <- function(column, factors) {
     text = as.character(text_as_factor(column)),
     factor = {
       tidy <- tidy_text(levels(column))
-      if (factors || is.ordered(column)) factor(tidy[column], unique(tidy), ordered = is.ordered(column)) else tidy[column]
+      if (factors || is.ordered(column)) {
+        factor(tidy[column], unique(tidy), ordered = is.ordered(column))
+      } else {
+        tidy[column]
+      }
     },
     date = .Date(as.double(column)),
     time = {
@@ -91,7 +95,9 @@ conform_text <- function(text, prototype, name, arg) {
   }
   unseen <- setdiff(text, c(levels(prototype), NA))
   if (is.ordered(prototype) && length(unseen) > 0L) {
-    fault <- sprintf("%s of `%s` has values outside its order in training: %s", column_subject(name), arg, some_of(unseen))
+    fault <- sprintf(
+      "%s of `%s` has values outside its order in training: %s", column_subject(name), arg, some_of(unseen)
+    )
     return(structure(fault, class = "costboost_fault"))
   }
   factor(text, c(levels(prototype), unseen), ordered = is.ordered(prototype))
@@ -131,7 +137,9 @@ row_weights <- function(spec, data, rows) {
     return(1)
   }
   weights <- row_values(spec, data, rows, "weights")
-  if (is.factor(weights) || !is.numeric(unclass(weights))) fail("{.arg weights} must be numbers, not {describe(weights)}.")
+  if (is.factor(weights) || !is.numeric(unclass(weights))) {
+    fail("{.arg weights} must be numbers, not {describe(weights)}.")
+  }
   weights <- check_finite(as.double(unclass(weights)), "`weights`")
   check_rows(weights < 0, weights, "`weights`", "negative", "State gains and losses in the payoff instead.")
   if (rows > 0L && max(weights) == 0) fail("Every value of {.arg weights} is zero.")

@@ -173,7 +173,8 @@ check_comparison <- function(code, scope) {
   text <- Position(is.character, sides)
   if (!is.na(text) && any(vapply(sides, is.numeric, NA))) {
     examples <- unreadable(unique(stats::na.omit(sides[[text]])))
-    fail("{scope$subject} compares a number with {.val {deparse1(code[[1L + text]])}}, which holds text: {some_of(examples)}.")
+    name <- deparse1(code[[1L + text]])
+    fail("{scope$subject} compares a number with {.val {name}}, which holds text: {some_of(examples)}.")
   }
 }
 
@@ -269,7 +270,8 @@ keep_globals <- function(fn, kept, scope, except = character(), copies = list())
   for (mode in c("function", "any")) {
     for (name in globals[[if (mode == "any") "variables" else "functions"]]) {
       value <- get0(name, environment(fn), mode)
-      if (!identical(value, get0(name, parent.env(kept), mode)) || exists(name, globalenv(), mode = mode, inherits = FALSE)) {
+      if (!identical(value, get0(name, parent.env(kept), mode)) ||
+        exists(name, globalenv(), mode = mode, inherits = FALSE)) {
         kept[[name]] <- frozen_value(value, scope, copies)
       }
     }

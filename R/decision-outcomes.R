@@ -111,7 +111,9 @@ as_shares <- function(x, names, arg, has_positive) {
   if (length(names) == 2L && length(x) == 1L) {
     share <- check_number(x, arg, 0, 1, above = TRUE)
     if (is.null(names(x)) && !has_positive) {
-      fail_no_positive(sprintf("`%s`", arg), names, sprintf("Or name the share's outcome: `c(%s = %s)`.", names[1L], share))
+      fail_no_positive(
+        sprintf("`%s`", arg), names, sprintf("Or name the share's outcome: `c(%s = %s)`.", names[1L], share)
+      )
     }
     index <- if (is.null(names(x))) 2L else match(outcome_key(names(x)), outcome_key(names))
     if (is.na(index)) fail("{.arg {arg}} names {.val {names(x)}}, but the outcomes are {some_of(names)}.")

@@ -101,7 +101,8 @@ as_payoff <- function(matrix, type = c("profit", "cost"), positive = NULL) {
     fail("{.arg matrix} must be a numeric matrix with actions as row names and outcomes as column names.")
   }
   if (actions_in_columns(matrix)) matrix <- t(matrix)
-  if (!stated && all(matrix >= 0) && !any(right_over_wrong(array(as.list(matrix), dim(matrix), dimnames(matrix))) > 0)) {
+  if (!stated && all(matrix >= 0) &&
+    !any(right_over_wrong(array(as.list(matrix), dim(matrix), dimnames(matrix))) > 0)) {
     fail("{.arg matrix} has no negative number, so it may hold profits or costs. Say which with {.arg type}.")
   }
   profits <- if (type == "cost") 0 - matrix else matrix
@@ -119,7 +120,8 @@ actions_in_columns <- function(matrix) {
   turned <- outcomes[1L] || actions[2L]
   upright <- actions[1L] || outcomes[2L]
   # Where actions and outcomes share their names, no label could show that the matrix is the wrong way round.
-  if ((turned && upright) || (!turned && !upright && any(nzchar(axes)) && all(colnames(matrix) %in% rownames(matrix)))) {
+  if ((turned && upright) ||
+    (!turned && !upright && any(nzchar(axes)) && all(colnames(matrix) %in% rownames(matrix)))) {
     fail(c(
       "It is unclear which dimension of {.arg matrix} holds the actions: they are named {some_of(axes)}.",
       i = "Name them \"action\" and \"outcome\"."

@@ -97,7 +97,11 @@ free_actions <- function(rule, scores) {
     return(max.col(rule_values(rule, scores), "first"))
   }
   tuned <- rule$type == "tuned"
-  action <- if (tuned) rule$sides[1L + (scores$prob >= rule$tuned_threshold)] else choose_actions(scores$prob, scores$cells)
+  action <- if (tuned) {
+    rule$sides[1L + (scores$prob >= rule$tuned_threshold)]
+  } else {
+    choose_actions(scores$prob, scores$cells)
+  }
   for (cell in scores$cells) if (anyNA(cell)) action[is.na(cell)] <- NA
   action
 }

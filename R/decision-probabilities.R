@@ -15,15 +15,7 @@ as_prob <- function(prob) {
   if (!is.numeric(prob) || length(dim(prob)) > 2L) {
     fail("{.arg prob} must be a numeric vector or matrix of probabilities, not {describe(prob)}.")
   }
-  if (length(prob) > 0L && !isTRUE(min(prob) >= 0 && max(prob) <= 1)) {
-    check_rows(is.na(prob), prob, "`prob`", "missing")
-    hint <- if (min(prob) < 0) {
-      "They look like margins (log-odds). plogis() turns those into probabilities."
-    } else {
-      "Probabilities run from 0 to 1. Divide percentages by 100, and pass margins (log-odds) through plogis()."
-    }
-    check_rows(prob < 0 | prob > 1, prob, "`prob`", "out-of-range", hint)
-  }
+  check_prob_range(prob)
   # tidymodels and mlr3 put these before an outcome's name.
   prefix <- "^([.]pred_|prob[.])"
   if (is.matrix(prob) && any(grepl(prefix, colnames(prob)))) colnames(prob) <- sub(prefix, "", colnames(prob))
@@ -38,6 +30,20 @@ as_prob <- function(prob) {
   }
   storage.mode(prob) <- "double"
   prob
+}
+
+#' @param prob Numeric vector or matrix.
+#' @noRd
+check_prob_range <- function(prob) {
+  if (length(prob) > 0L && !isTRUE(min(prob) >= 0 && max(prob) <= 1)) {
+    check_rows(is.na(prob), prob, "`prob`", "missing")
+    hint <- if (min(prob) < 0) {
+      "They look like margins (log-odds). plogis() turns those into probabilities."
+    } else {
+      "Probabilities run from 0 to 1. Divide percentages by 100, and pass margins (log-odds) through plogis()."
+    }
+    check_rows(prob < 0 | prob > 1, prob, "`prob`", "out-of-range", hint)
+  }
 }
 
 #' A payoff that is turned to some probabilities, where it does not say itself which of two outcomes is positive

@@ -55,7 +55,8 @@ profit_lift <- function(prob, label, payoff, threshold = NULL, data = NULL, capa
 #' Probabilities or actions, and labels, lined up with a payoff
 #' @inheritParams profit
 #' @param limits List from `new_limits()`, or `NULL`.
-#' @return List of `prob` or `action`; the `payoff` and its `cells`; the label's `levels` and its `positive` one; the matrix of `rewards`;
+#' @return List of `prob` or `action`; the `payoff` and its `cells`; the label's `levels` and its `positive` one; the
+#'   matrix of `rewards`;
 #'   each row's `weight`, or 1; and the `limits`.
 #' @noRd
 scored_rows <- function(prob, label, payoff, data, weights = NULL, limits = NULL) {
@@ -116,7 +117,7 @@ scored_actions <- function(rows, threshold = NULL) {
   if (isTRUE(rows$could_be_actions) && !identical(action, match(rows$prob, outcome_key(rownames(rows$cells))))) {
     fail(c(
       "{.arg prob} holds only 0 and 1, which could be actions or probabilities.",
-      i = "Pass actions by their names, {some_of(rownames(rows$cells))}, and probabilities as a matrix with named columns."
+      i = "Pass actions by name, {some_of(rownames(rows$cells))}, and probabilities as a matrix with named columns."
     ))
   }
   if (is.null(rows$limits)) {

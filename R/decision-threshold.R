@@ -54,7 +54,9 @@ threshold_outcome <- function(payoff, outcome, named) {
   if (!is.atomic(outcome) || length(outcome) != 1L) fail("{.arg outcome} must be one name, not {describe(outcome)}.")
   side <- stated_outcome(NULL, payoff, name = as.character(outcome))
   if (is.na(side) && payoff$positional) side <- match(outcome, c("negative", "positive"))
-  if (is.na(side)) fail("{.arg outcome} must be one of {some_of(payoff_words(payoff)$outcomes)}, not {describe(outcome)}.")
+  if (is.na(side)) {
+    fail("{.arg outcome} must be one of {some_of(payoff_words(payoff)$outcomes)}, not {describe(outcome)}.")
+  }
   side
 }
 

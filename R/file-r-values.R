@@ -82,7 +82,9 @@ from_plain <- function(plain) {
   if (!is.character(type)) stop("a value has no type", call. = FALSE)
   x <- switch(type,
     "NULL" = return(NULL),
-    formula = return(plain_formula(values, from_plain(plain[["constants"]]), from_plain(plain[["inputs"]] %||% plain_null))),
+    formula = return(
+      plain_formula(values, from_plain(plain[["constants"]]), from_plain(plain[["inputs"]] %||% plain_null))
+    ),
     list = lapply(values, from_plain),
     double = ,
     character = ,

@@ -51,7 +51,8 @@ cross_validate_rule <- function(learnt, cases, problem, resample, targeted = TRU
   own <- sort(own)
   held_out <- c(joined, list(
     row = rows[own], fold = resample$fold[own], rewards = take_rows(learnt$rewards, own),
-    sample = lapply(sample, `[`, own), outcome = cases$outcome[rows[own]], cells = cells_of_rows(cases$cells, rows[own]),
+    sample = lapply(sample, `[`, own), outcome = cases$outcome[rows[own]],
+    cells = cells_of_rows(cases$cells, rows[own]),
     limits = limits_of_rows(limits, own), today = problem$today[rows[own]],
     source = if (!is.null(learnt$by_row)) lapply(learnt$by_row, take_rows, own)
   ))
@@ -143,7 +144,9 @@ gain_curves <- function(held_out, fit, constant) {
   unseen <- unseen_variance(rewards, 1:2, sample)
   along <- function(x, step, from, to) {
     change <- rewards[, to] - rewards[, from]
-    cbind(x = x, gain_curve(rewards[, from] - constant$reward, change, step, length(x), sample, unseen, refit_inflation))
+    cbind(
+      x = x, gain_curve(rewards[, from] - constant$reward, change, step, length(x), sample, unseen, refit_inflation)
+    )
   }
   # Quantiles follow the probabilities wherever they crowd, as they do near zero for rare events.
   crowded <- stats::quantile(held_out$prob, 1:39 / 40, names = FALSE)
@@ -169,6 +172,8 @@ confusion_tables <- function(held_out, action, names) {
   } else {
     structure(held_out$outcome, levels = names, class = "factor")
   }
-  total <- function(values) tapply(values * held_out$sample$weight, list(action = action, outcome = outcome), sum, default = 0)
+  total <- function(values) {
+    tapply(values * held_out$sample$weight, list(action = action, outcome = outcome), sum, default = 0)
+  }
   list(rows = total(1), profit = total(earned(held_out$rewards, held_out$action)))
 }

@@ -172,7 +172,7 @@ warn_of_missing <- function(cells) {
   if (anyNA(cells, recursive = TRUE)) {
     rows <- which(Reduce(`|`, lapply(cells, is.na)))
     cli::cli_warn(
-      "A payoff or cost is missing for {length(rows)} row{?s} of {.arg newdata}, which {?gets/get} NA: {some_of(rows)}.",
+      "A payoff or cost is missing for {length(rows)} row{?s}, which {?gets/get} NA: {some_of(rows)}.",
       class = "costboost_missing_payoff"
     )
   }

@@ -104,7 +104,11 @@ describe_identifiers <- function(fit) {
       "the gain above is %s. By recognising %s it would be %s (%s to %s), but only for rows with values that were seen",
       "in training. To settle it, give the column as %s; or name it in the formula, if new rows will have those values."
     ),
-    if (kept) paste("for new values of", names) else paste("without", some_of(setdiff(found$names, fit$booster$feature_names))),
+    if (kept) {
+      paste("for new values of", names)
+    } else {
+      paste("without", some_of(setdiff(found$names, fit$booster$feature_names)))
+    },
     if (length(found$names) == 1L) "it" else names,
     money(found$estimate$gain, 3L), money(found$estimate$lower, 3L), money(found$estimate$upper, 3L), remedy
   )
@@ -138,7 +142,9 @@ describe_folds <- function(fit) {
     sprintf("on %s rows that the rule had not seen", money(folds$rows)),
     if (!is.null(folds$groups)) sprintf(", as %s groups", money(folds$groups)),
     sprintf(", in %d %s.", folds$count, if (folds$in_time_order) "later periods" else "folds"),
-    if (isTRUE(fit$copies > 0L)) cli::pluralize(" {money(fit$copies)} {cli::qty(fit$copies)}cop{?y counts/ies count} once.")
+    if (isTRUE(fit$copies > 0L)) {
+      cli::pluralize(" {money(fit$copies)} {cli::qty(fit$copies)}cop{?y counts/ies count} once.")
+    }
   )
 }
 
@@ -183,7 +189,11 @@ print.costboost_summary <- function(x, ...) {
   }
   print(x$fit)
   weighted_by <- c(if (isTRUE(x$fit$folds$weighted)) "by `weights`", if (any(x$fit$rate_factors != 1)) "to `base_rate`")
-  title <- if (is.null(weighted_by)) "Held-out rows" else paste("Cases, weighted", paste(weighted_by, collapse = " and "))
+  title <- if (is.null(weighted_by)) {
+    "Held-out rows"
+  } else {
+    paste("Cases, weighted", paste(weighted_by, collapse = " and "))
+  }
   show(title, round(x$rows), cbind(share = sprintf("%.1f%%", 100 * x$share)))
   show(sprintf("Their profit, %s in all", money(sum(x$profit))), x$profit, cbind(total = money(rowSums(x$profit), 4L)))
   invisible(x)

@@ -73,7 +73,9 @@ scenarios <- list(
     change = function(data, new) if (new) data else rbind(data, data), fit = ungrouped()
   ),
   "Upsampled noise" = scenario(600, signal = 0, change = upsampled, fit = ungrouped(base_rate = plogis(-1.5))),
-  "An id of 100 customers, as a feature" = scenario(1200, signal = 0, intercept = -2, rows_per_group = 12, fit = with_ids),
+  "An id of 100 customers, as a feature" = scenario(
+    1200, signal = 0, intercept = -2, rows_per_group = 12, fit = with_ids
+  ),
   "A date with monthly shocks, as a feature" = scenario(1000, change = with_months, fit = ungrouped()),
   "The same, in time order" = scenario(1500, change = with_months, fit = ungrouped(time = "day")),
   "200 uneven groups, 2,000 rows" = scenario(2000, change = with_uneven_groups),
@@ -81,7 +83,9 @@ scenarios <- list(
     3000,
     intercept = -4.5, change = with_amounts(1.5), backtest = TRUE, payoff = payoff(tp = ~ 30 * amount, fp = -1)
   ),
-  "Very skewed stakes" = scenario(1000, change = with_amounts(2.5), payoff = payoff(tn = ~ 3 * amount, fn = ~ -10 * amount)),
+  "Very skewed stakes" = scenario(
+    1000, change = with_amounts(2.5), payoff = payoff(tn = ~ 3 * amount, fn = ~ -10 * amount)
+  ),
   "At most 20% treated" = scenario(1000, backtest = TRUE, fit = ungrouped(max_share = c(coupon = 0.2))),
   "Three actions and a budget" = scenario(
     1000,

@@ -11,7 +11,10 @@ one_run <- function(seed, case, population) {
   set.seed(1000L + seed)
   fit <- case$fit(case$draw(case$rows))
   later <- if (case$backtest) backtest(fit, case$draw(case$rows))$estimate else list(lower = NA, upper = NA)
-  c(unlist(fit$estimate[c("gain", "lower", "upper")]), truth = population_gain(fit, population), later = unlist(later[c("lower", "upper")]))
+  c(
+    unlist(fit$estimate[c("gain", "lower", "upper")]), truth = population_gain(fit, population),
+    later = unlist(later[c("lower", "upper")])
+  )
 }
 
 rows <- Map(function(name, case) {

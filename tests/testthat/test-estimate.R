@@ -21,7 +21,9 @@ test_that("a curve's band from one pass equals the interval at each point", {
   step <- sample(6L, 200, TRUE)
   for (cluster in list(NULL, sample(30, 200, TRUE))) {
     sample <- new_sample(200, runif(200), cluster)
-    plain <- sapply(1:5, function(point) unlist(cluster_mean(gains + change * (step <= point), sample$cluster, sample$weight)))
+    plain <- sapply(
+      1:5, function(point) unlist(cluster_mean(gains + change * (step <= point), sample$cluster, sample$weight))
+    )
     curve <- gain_curve(gains, change, step, 5L, sample)
     expect_equal(curve$gain, plain["mean", ])
     expect_equal(curve$upper - curve$gain, qt(0.975, plain["df", ]) * plain["se", ])

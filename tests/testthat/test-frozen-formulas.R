@@ -19,7 +19,8 @@ test_that("what a formula learns from a whole column is kept", {
 
 test_that("a formula that cannot score one row alone stops", {
   centred <- function(x) x - mean(x)
-  for (cell in c(~ rank(amount), ~ cumsum(amount), ~ 9 + centred(amount), ~ ave(amount, tier), ~ as.numeric(factor(tier)))) {
+  cells <- c(~ rank(amount), ~ cumsum(amount), ~ 9 + centred(amount), ~ ave(amount, tier), ~ as.numeric(factor(tier)))
+  for (cell in cells) {
     expect_refusal(fit_with(cell), "another value in another batch")
     expect_refusal(fit_with(3, rlang::new_formula(quote(returned), call("I", cell[[2]]))), "another value in another")
   }
@@ -64,7 +65,9 @@ test_that("a payoff's columns keep their kinds", {
 
 test_that("a row whose payoff is missing gets NA, and the others their actions", {
   fit <- fit_with(~amount)
-  expect_s3_class(fit_with(~ pmax(1, ifelse(X1 > 0, amount, NA), na.rm = TRUE), returned ~ ifelse(X1 > 0, X2, NA)), "costboost")
+  expect_s3_class(
+    fit_with(~ pmax(1, ifelse(X1 > 0, amount, NA), na.rm = TRUE), returned ~ ifelse(X1 > 0, X2, NA)), "costboost"
+  )
   gappy <- transform(shop, amount = replace(amount, c(2, 9), NA))
   for (capacity in list(NULL, c(`0` = 20))) {
     expect_warning(action <- predict(fit, gappy, capacity = capacity), "2 rows.*2, 9")

@@ -17,7 +17,9 @@ shuffled <- function(data) {
 
 random_payoff <- function(outcomes) {
   rate <- c(a = 1, b = 2, c = 3, d = 4, e = 5, f = 6)
-  cells <- list(wait = list(0, -1, -2), act = list(-2, ~ rate[tier] * size / mean(size), 1), check = list(-0.6, 0.4, 0.5))
+  cells <- list(
+    wait = list(0, -1, -2), act = list(-2, ~ rate[tier] * size / mean(size), 1), check = list(-0.6, 0.4, 0.5)
+  )
   actions <- lapply(cells[seq_along(outcomes)], function(row) sample(setNames(row[seq_along(outcomes)], outcomes)))
   payoff_table(!!!sample(actions))
 }

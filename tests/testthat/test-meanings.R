@@ -70,7 +70,9 @@ test_that("a threshold is named for its outcome, and can be asked for either", {
     threshold <- bayes_threshold(one_way, outcome = outcome)
     expect_identical(profit(prob, shop$status, one_way, threshold), profit(prob, shop$status, one_way))
     dmatrix <- xgb.DMatrix(shop[1:2], shop$status)
-    score <- function(metric) xgb.train(logistic, dmatrix, 3, list(a = dmatrix), feval = metric, verbose = 0)$evaluation_log
+    score <- function(metric) {
+      xgb.train(logistic, dmatrix, 3, list(a = dmatrix), feval = metric, verbose = 0)$evaluation_log
+    }
     expect_equal(score(profit_metric(one_way, threshold)), score(profit_metric(one_way)))
   }
 })

@@ -14,7 +14,8 @@ test_that("a weighted row counts as that many rows", {
   expect_equal(limited(shop, weights = shop$n), limited(expanded), tolerance = 0.02)
   some <- shop[shop$n > 0, ]
   expect_equal(
-    profit_curve(some$truth, some$returned, coupon, weights = some$n), profit_curve(expanded$truth, expanded$returned, coupon)
+    profit_curve(some$truth, some$returned, coupon, weights = some$n),
+    profit_curve(expanded$truth, expanded$returned, coupon)
   )
   for (method in c("logistic", "isotonic")) {
     expect_equal(
