@@ -58,6 +58,9 @@ new_problem <- function(features, side, payoff, roles, limits, given, settings, 
 #' @param schema List from `feature_schema()`.
 #' @noRd
 with_named_constraints <- function(given, schema) {
+  if (any(lengths(given[param_names(rlang::names2(given)) == "cat_penalty"]) > 1L)) {
+    fail("{.fn costboost} takes one {.arg cat_penalty} for all columns.")
+  }
   constraints <- c("monotone_constraints", "interaction_constraints")
   params <- resolve_params(given[param_names(rlang::names2(given)) %in% constraints])
   directions <- as_monotone(params$monotone_constraints, schema)

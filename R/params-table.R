@@ -79,6 +79,16 @@ check_updater <- function(value, arg) {
   vapply(steps, check_choice, "", arg, c("refresh", "prune", names(growing_updaters)), lacking, USE.NAMES = FALSE)
 }
 
+#' @param value Value that the user gave.
+#' @param arg String: its name.
+#' @noRd
+check_cat_penalty <- function(value, arg) {
+  if (!is.numeric(value) || !is.null(names(value)) || !isTRUE(all(value >= 0 & value <= largest_float))) {
+    fail("{.arg {arg}} must be numbers of 0 or more, without names, not {describe(value)}.")
+  }
+  as.double(value)
+}
+
 inert_param <- param(NULL, function(value, arg) value, "inert", "")
 
 param_table <- c(
@@ -204,10 +214,13 @@ param_table <- c(
       64, "One side of a split on a factor has fewer levels than this.",
       min = 1, whole = TRUE
     ),
-    cat_penalty = number_param(0, paste(
-      "Sorting a factor's levels finds a gain even in noise. Such a split loses this much gain for each level past the",
-      "second, in units of the mean gain of a random split. At 0.6 noise gains about nothing. Not in xgboost."
-    )),
+    cat_penalty = param(
+      0, check_cat_penalty, "a number of 0 or more, or one for each column in order",
+      paste(
+        "Sorting a factor's levels finds a gain even in noise. Such a split loses this much gain for each level past",
+        "the second, in units of the mean gain of a random split. At 1, noise seldom gains anything. Not in xgboost."
+      )
+    ),
     extra_trees = param(
       FALSE, function(value, arg) check_flag(value, arg), "`TRUE` or `FALSE`",
       paste(

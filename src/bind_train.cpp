@@ -26,7 +26,7 @@ TreeParams as_tree_params(const Rcpp::List& params, TreeOrder order) {
   tree.colsample_bynode = real("colsample_bynode");
   tree.max_cat_to_onehot = whole("max_cat_to_onehot");
   tree.max_cat_threshold = whole("max_cat_threshold");
-  tree.cat_penalty = real("cat_penalty");
+  tree.cat_penalty = as_floats(params["cat_penalty"]);
   tree.extra_trees = params["extra_trees"];
   tree.max_leaves = whole("max_leaves");
   tree.best_first = Rcpp::as<std::string>(params["grow_policy"]) == "lossguide";

@@ -48,30 +48,35 @@ void with_router(const BinnedMatrix& matrix, const HistNode& node, Range shard, 
 }
 
 // The gain of a split at random averages the sum of squared gradients over that of the hessians.
-float level_cost(const BinnedMatrix& matrix, const TreeJob& job) {
+float noise_gain(const BinnedMatrix& matrix, const TreeJob& job) {
   const auto is_sorted = [&](const BinnedFeature& feature) {
     return feature.bins.categorical && feature.bins.value_bins >= job.params.max_cat_to_onehot;
   };
-  if (job.params.cat_penalty == 0 ||
+  const std::vector<float>& penalties = job.params.cat_penalty;
+  if (penalties.size() > 1 && penalties.size() != matrix.features().size())
+    throw Error("`cat_penalty` must be one number, or have one for each column.");
+  if (std::all_of(penalties.begin(), penalties.end(), [](float penalty) { return penalty == 0; }) ||
       std::none_of(matrix.features().begin(), matrix.features().end(), is_sorted))
     return 0;
   const Gradient* rows = job.gradients;
   const double squares =
       lane_sum(matrix.rows(), [&](std::size_t row) { return double{rows[row].g} * rows[row].g; });
   const double hessians = lane_sum(matrix.rows(), [&](std::size_t row) { return rows[row].h; });
-  return hessians > 0 ? static_cast<float>(job.params.cat_penalty * squares / hessians) : 0;
+  return hessians > 0 ? static_cast<float>(squares / hessians) : 0;
 }
 
 void search_feature(const BinnedMatrix& matrix, std::size_t index, const HistNode& node,
-                    bool at_random, float level_cost, SplitSearch& search) {
+                    const TreeParams& params, float noise_gain, SplitSearch& search) {
   const Bins& bins = matrix.features()[index].bins;
   const Sums* cumulative = node.state.histogram.data() + matrix.features()[index].offset;
   if (bins.categorical) {
-    search.categorical(index, cumulative, bins.value_bins, level_cost);
+    search.categorical(
+        index, cumulative, bins.value_bins,
+        noise_gain > 0 ? noise_gain * params.cat_penalty[index % params.cat_penalty.size()] : 0);
     return;
   }
   const Sums missing = node.sums - cumulative[bins.value_bins - 1];
-  if (at_random) {
+  if (params.extra_trees) {
     search.at_random(index, cumulative, bins.value_bins, missing,
                      node.seed.child(kThresholdStream));
     return;
@@ -102,7 +107,7 @@ class HistGrower::Growth {
         job_(job),
         sampler_(job, grower.matrix_.rows(), grower.matrix_.features().size(), context),
         bundles_in_use_(bundles_of(grower.matrix_, sampler_.tree_features())),
-        level_cost_(level_cost(grower.matrix_, job)),
+        noise_gain_(noise_gain(grower.matrix_, job)),
         quantiser_(job.gradients, grower.matrix_.rows(), true, context),
         input_{grower.matrix_, grower.partition_, quantiser_, job.gradients, bundles_in_use_},
         tree_(job.params, sampler_.root(), context) {}
@@ -174,8 +179,8 @@ class HistGrower::Growth {
           continue;
         for (const BundleMember& member : bundle.members) {
           if (features[i][member.feature] != 0)
-            search_feature(input_.matrix, member.feature, *nodes[i], job_.params.extra_trees,
-                           level_cost_, search);
+            search_feature(input_.matrix, member.feature, *nodes[i], job_.params, noise_gain_,
+                           search);
         }
       }
     };
@@ -227,7 +232,7 @@ class HistGrower::Growth {
   const TreeJob& job_;
   Sampler sampler_;
   FeatureMask bundles_in_use_;
-  const float level_cost_;
+  const float noise_gain_;
   Quantiser quantiser_;
   HistogramInput input_;
   GrowingTree<HistState> tree_;

@@ -33,7 +33,6 @@ struct TreeParams {
   float colsample_bynode = 1;
   std::size_t max_cat_to_onehot = 0;
   std::size_t max_cat_threshold = 0;
-  float cat_penalty = 0;       // taken off a sorted factor's gain for each level, in units of noise
   bool extra_trees = false;    // whether a numeric feature offers a node one threshold, at random
   std::size_t max_leaves = 0;  // 0: no limit
   bool best_first = false;     // which splits a limit on leaves keeps: by gain, or by depth
@@ -41,7 +40,8 @@ struct TreeParams {
   bool missing_follows_bulk = false;
   std::vector<int> monotone;  // -1, 0 or 1 by feature; empty: no constraint
   std::vector<std::vector<std::size_t>> interactions;  // groups that may share a path; empty: all
-  std::vector<float> feature_weights;                  // for column sampling; empty: equal
+  std::vector<float> cat_penalty;  // for each level of a sorted factor; one for all, or by feature
+  std::vector<float> feature_weights;  // for column sampling; empty: equal
 
   // Whether weights may be clipped, so that scores must be computed from them.
   bool clips() const { return penalty.max_delta_step > 0 || !monotone.empty(); }
