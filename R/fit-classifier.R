@@ -36,19 +36,6 @@ learn_values.costboost_outcomes <- function(cases, problem, resample) {
   )
 }
 
-#' Probabilities in the order of the payoff's outcomes; of two, the second one's
-#' @param margins Vector or matrix, in the order of training.
-#' @param order Integer vector: each outcome's place in that order.
-#' @param names Character vector of the outcomes.
-#' @noRd
-margins_as_prob <- function(margins, order, names) {
-  if (!is.matrix(margins)) {
-    return(stats::plogis(if (order[2L] == 2L) margins else -margins))
-  }
-  odds <- exp(margins - earned(margins, max.col(margins, "first")))
-  `colnames<-`((odds / rowSums(odds))[, order, drop = FALSE], names)
-}
-
 #' A booster whose outputs are in the order of the payoff's outcomes
 #' @param booster A booster.
 #' @inheritParams margins_as_prob
@@ -104,13 +91,15 @@ fit_rewards.costboost <- function(fit, newdata, scores, y = NULL) {
 #' @export
 describe_model.costboost <- function(fit) {
   rates <- sprintf("%s %s", fit$outcomes, percent(fit$training_rate * fit$rate_factors))
+  longest <- if (is.null(fit$blend)) fit$nrounds else max(fit$blend$nrounds[fit$blend$share > 0])
   corrections <- c(
     if (any(fit$class_weights != 1)) "class weights undone",
     if (fit$calibration$method == "none") "not recalibrated" else paste(fit$calibration$method, "calibration"),
     if (any(fit$rate_factors != 1)) paste("corrected to", toString(rates))
   )
   c(
+    Trees = if (!is.null(fit$blend)) describe_blend(fit$blend),
     Probabilities = paste0(paste(corrections, collapse = "; "), "."),
-    Note = if (fit$nrounds == fit$most_rounds) "the model was still improving at its last round; raise `nrounds`."
+    Note = if (longest == fit$most_rounds) "the model was still improving at its last round; raise `nrounds`."
   )
 }

@@ -44,7 +44,8 @@ new_problem <- function(features, side, payoff, roles, limits, given, settings, 
     believed = c(named, features$names[marked], names(given$monotone_constraints), unlist(given$interaction_constraints)),
     rows = rows, side = side, weight = row_weights(roles$weights, side, rows), group = group,
     times = as_times(roles$time, side, rows), cluster = group %||% seq_len(rows), period = NULL,
-    nfold = settings$nfold, folds = settings$folds, limits = evaluate_limits(limits, rows, side), frozen_limits = limits,
+    nfold = settings$nfold %||% default_nfold(max(group %||% rows), roles), folds = settings$folds,
+    limits = evaluate_limits(limits, rows, side), frozen_limits = limits,
     today = if (!is.null(roles$baseline)) {
       action_codes(row_values(roles$baseline, side, rows, "baseline"), payoff, "baseline")
     },

@@ -27,6 +27,13 @@ new_resample <- function(problem, cases) {
   resample
 }
 
+#' Among very many rows, a model of two thirds is nearly as good as one of four fifths. Not so for a treatment's faint
+#' effects; and in time order the folds also measure the drift, for which three are too few.
+#' @param groups Whole number of independent rows or groups.
+#' @inheritParams new_problem
+#' @noRd
+default_nfold <- function(groups, roles) if (groups > 50000 && is.null(roles$time) && is.null(roles$treatment)) 3L else 5L
+
 #' Each row's fold, with whole clusters dealt out by their rarest stratum
 #' @param cluster,stratum Integer vectors, counted from 1.
 #' @param nfold Whole number.

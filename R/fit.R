@@ -1,13 +1,26 @@
 #' From data and payoffs to decisions, with an honest figure for the gain
 #'
-#' Trains boosted trees on log loss, picks the number of rounds by cross-validation, and refits on all
-#' rows. It decides by the Bayes rule: the action of highest expected profit. It calibrates the
+#' Trains a few kinds of boosted trees on log loss, picks their rounds and their blend by cross-validation, and refits
+#' on all rows. It decides by the Bayes rule: the action of highest expected profit. It calibrates the
 #' probabilities, or moves to a tuned threshold, only where held-out rows clearly favour that. The order of the
 #' payoff's cells, of a factor's levels and of the columns changes nothing.
 #'
+#' @section The blend:
+#' The model is a weighted mean of the margins of up to three members, stored as one booster.
+#'
+#' | Member | Trees | Tried up to |
+#' | --- | --- | --- |
+#' | smooth | depth 3, with thresholds drawn at random (`extra_trees`) | 300,000 rows |
+#' | medium | depth 4 | any size |
+#' | deep | depth 6, with small leaves | 100,000 rows |
+#'
+#' Learning rates rise with the rows past 20,000, and past 50,000 rows are sampled by their gradients. Splits on a
+#' factor pay a `cat_penalty` for its levels, and a high one if those show no effect of their own. Parameters that you
+#' give hold for every member. A `grid` replaces the members; what it leaves open is as in the medium one.
+#'
 #' @section The estimate:
 #' Each fold's rows are scored by trees that were grown without them, under a rule that was chosen on the other
-#' folds: the number of rounds, the calibration, the threshold and the prices of limits. The gain is the mean profit
+#' folds: the rounds, the blend, the calibration, the threshold and the prices of limits. The gain is the mean profit
 #' per row over that of the `baseline`, or else of the best rule that needs no model and obeys the same limits.
 #'
 #' Its 95% interval counts each `group` once, includes the variance from refitting, and is wider where a few rows or
@@ -53,13 +66,14 @@
 #' @param y Factor, or a character, logical or numeric vector: the outcome of each row.
 #' @param payoff A payoff; see [payoff()].
 #' @param ... The arguments below, and parameters as in `params`.
-#' @param params Named list of parameters; see [xgb.params()]. The defaults here are `max_depth = 4`,
-#'   `subsample = 0.75` and a `learning_rate` of 0.03, which rises with the
-#'   square root of the rows past 20,000, up to 0.2.
-#' @param nrounds Whole number: the most rounds to try.
+#' @param params Named list of parameters for all members of the blend; see [xgb.params()].
+#' @param grid Data frame with a row for each member to try instead of ours, or `NULL`. Its columns are parameters
+#'   of the trees, such as `max_depth`, and perhaps `nrounds`.
+#' @param nrounds Whole number: the most rounds of each member.
 #' @param early_stopping_rounds Whole number: stop when the held-out log loss has not improved for this
 #'   many rounds.
-#' @param nfold Whole number from 3 to 20. Folds are stratified by outcome.
+#' @param nfold Whole number from 3 to 20, or `NULL` for 5, and for 3 with over 50,000 rows or groups,
+#'   unless there is a `time` or a `treatment`. Folds are stratified by outcome.
 #' @param folds List of integer vectors to use as folds: test indices, with each row in exactly one; or `NULL`.
 #' @param group A column's name, a one-sided formula, or a vector with a value for each row; or
 #'   `NULL`. Rows of one group, such as a customer's, stay in one fold.
@@ -90,6 +104,7 @@
 #'   * `rule`: its `type`, `"bayes"` or `"tuned"`; for two actions and outcomes the `bayes_threshold` and
 #'     `tuned_threshold`; and the `prices` of any limits.
 #'   * `payoff`, `calibration`, `nrounds` and the refitted `booster`.
+#'   * `blend`: a data frame with each `member` that was tried, its `share`, held-out `log_loss` and `nrounds`.
 #'   * `held_out`: a list of each scored `row`, its `fold`, and the `prob` and `action` that it got there.
 #' @seealso [predict.costboost()], [summary.costboost()], [autoplot.costboost()], [costboost-parallel],
 #'   `vignette("coupons")`
@@ -122,10 +137,10 @@ costboost.formula <- function(formula, data, payoff, ..., group = NULL, time = N
 #' @rdname costboost
 #' @export
 costboost.default <- function(x, y, payoff, ..., data = NULL, params = list(), nrounds = 2000,
-                              early_stopping_rounds = 50, nfold = 5, folds = NULL, group = NULL,
+                              early_stopping_rounds = 25, nfold = NULL, folds = NULL, group = NULL,
                               time = NULL, weights = NULL, baseline = NULL, max_share = NULL, budget = NULL,
                               calibration = "auto", base_rate = NULL, class_weights = NULL, positive = NULL,
-                              treatment = NULL, propensity = NULL, verbose = TRUE) {
+                              treatment = NULL, propensity = NULL, grid = NULL, verbose = TRUE) {
   if (missing(x) || missing(y) || rlang::is_formula(y) || is_dmatrix(x)) {
     fail("Call {.fn costboost} with a formula and then the data, or with a table {.arg x} and then {.arg y}.")
   }
@@ -133,7 +148,7 @@ costboost.default <- function(x, y, payoff, ..., data = NULL, params = list(), n
   settings <- list(
     nrounds = check_count(nrounds, "nrounds"), patience = early_stopping_rounds, verbose = verbose,
     calibration = check_choice(calibration, "calibration", calibration_methods),
-    nfold = count_folds(nfold, folds, !missing(nfold)), folds = folds
+    nfold = count_folds(nfold, folds), folds = folds, grid = grid
   )
   payoff <- with_positive(check_payoff(payoff, numeric = !is.null(treatment)), positive)
   limits <- new_limits(rownames(payoff$cells), max_share, budget)
@@ -155,7 +170,8 @@ costboost.default <- function(x, y, payoff, ..., data = NULL, params = list(), n
     outcome_cases(y, payoff, problem, base_rate, class_weights, deparse1(outcome))
   } else {
     refuse_idle(c(
-      calibration = calibration != "auto", base_rate = !is.null(base_rate), class_weights = !is.null(class_weights)
+      calibration = calibration != "auto", base_rate = !is.null(base_rate), class_weights = !is.null(class_weights),
+      grid = !is.null(grid)
     ), "with")
     experiment_cases(y, payoff, problem, roles, outcome)
   }
@@ -194,13 +210,14 @@ check_known_when_deciding <- function(deciding, outcome) {
 }
 
 #' @param nfold,folds As in `costboost()`.
-#' @param both Flag: did the user give `nfold`?
 #' @noRd
-count_folds <- function(nfold, folds, both) {
+count_folds <- function(nfold, folds) {
   if (!is.list(folds)) {
-    return(check_count(nfold, "nfold", 3, 20))
+    return(if (!is.null(nfold)) check_count(nfold, "nfold", 3, 20))
   }
-  if (both && !isTRUE(nfold == length(folds))) fail("{.arg nfold} is {nfold}, but {.arg folds} has {length(folds)}.")
+  if (!is.null(nfold) && !isTRUE(nfold == length(folds))) {
+    fail("{.arg nfold} is {nfold}, but {.arg folds} has {length(folds)}.")
+  }
   check_count(length(folds), "length(folds)", 3, 20)
 }
 

@@ -9,6 +9,7 @@
 #' @param nrounds Whole number: the most rounds.
 #' @param patience Whole number, or `NULL` to find the best of all rounds.
 #' @param progress Flag: show a progress bar on long work in interactive use?
+#' @param served List with, for each group, further plans that go on until it stops: those that it chooses a round for.
 #' @return List of
 #'   * `best`: each group's best round
 #'   * `pooled`: matrix of round by group, `NA` after a group has stopped
@@ -18,7 +19,7 @@
 #'   * `booster(plan, round)`: a plan's booster, by default with all its rounds
 #'   * `margins(plan, rows, round)`: its margins for some rows of `data`; a matrix for several outputs
 #' @noRd
-train_plans <- function(task, data, plans, groups, nrounds, patience = NULL, progress = FALSE) {
+train_plans <- function(task, data, plans, groups, nrounds, patience = NULL, progress = FALSE, served = list(NULL)) {
   schedule <- settle_schedule(task, nrounds, new_controls(patience %||% nrounds, verbose = progress))
   run <- start_folds(task, data, plans, schedule, with_trees = TRUE)
   sets <- names(plans[[1L]]$evaluations)
@@ -31,7 +32,7 @@ train_plans <- function(task, data, plans, groups, nrounds, patience = NULL, pro
   pool_groups <- function(scores) {
     do.call(cbind, lapply(groups, pool_scores, trained = list(scores = scores, weights = weights)))
   }
-  members <- lapply(groups, `[[`, "plan")
+  members <- Map(c, lapply(groups, `[[`, "plan"), served)
   watch <- new_watch(function(scores) pool_groups(by_set(scores)), rep(schedule$nrounds, length(groups)), members)
   history <- run_rounds(run, schedule, watch)
 

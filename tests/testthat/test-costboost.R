@@ -52,7 +52,7 @@ test_that("a fold's own labels have no part in its trees, nor in time order in a
   # Those rows come last, so no other row's rule may see them either.
   fits <- held_out(time = rep(c(1, 4, 2, 3), 375), nfold = 3, calibration = "logistic")
   expect_identical(fits[[1]]$prob, fits[[2]]$prob)
-  fits <- held_out(folds = folds, nrounds = 1, calibration = "none")
+  fits <- held_out(folds = folds, nrounds = 1, calibration = "none", grid = data.frame(lambda = 1))
   expect_identical(fits[[1]]$prob[folds[[2]]], fits[[2]]$prob[folds[[2]]])
   expect_false(identical(fits[[1]]$prob, fits[[2]]$prob))
 })
