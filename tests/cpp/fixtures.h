@@ -38,11 +38,13 @@ class MixedData {
 
   double at(std::size_t row, std::size_t column) const { return values_[column * rows_ + row]; }
 
-  Table table() const {
+  std::vector<Column> columns() const {
     std::vector<Column> columns(values_.size() / rows_);
     for (std::size_t j = 0; j < columns.size(); ++j) columns[j].doubles = &values_[j * rows_];
-    return {rows_, columns, false, kMissing};
+    return columns;
   }
+
+  Table table() const { return {rows_, columns(), false, kMissing}; }
 
  private:
   std::size_t rows_;

@@ -53,9 +53,9 @@ class Model {
   std::size_t features_;
   std::unique_ptr<Objective> objective_;
   Predictor predictor_;
-  mutable std::optional<BatchPredictor>
-      batch_;                      // laid out once large queries have made it worthwhile
-  mutable std::size_t walks_ = 0;  // by those, until then
+  // Laid out once large queries have taken enough walks to repay it.
+  mutable std::optional<BatchPredictor> batch_;
+  mutable std::size_t walks_ = 0;
 };
 
 }  // namespace costboost
