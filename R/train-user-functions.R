@@ -39,10 +39,11 @@ user_functions <- function(task, datasets, plans, engine) {
     }
     values <- lapply(which(active), function(fit) {
       lapply(seq_along(watched[[fit]]), function(set) {
-        where <- in_round(round, plans[[fit]]$evaluations[[set]])
         preds <- read(fit, set, task$r_metric$transformed)
         if (is_flat(task$r_metric, preds, watched[[fit]][[set]])) preds <- flat_by_row(preds)
-        value <- call_metric(task, preds, watched[[fit]][[set]], where, names)
+        value <- call_metric(
+          task, preds, watched[[fit]][[set]], in_round(round, plans[[fit]]$evaluations[[set]]), names
+        )
         names <<- names(value)
         value
       })

@@ -20,10 +20,12 @@ test_that("a continued model prints the rounds that it would have printed in one
   expect_equal(sub("\t.*", "", printed), c("[5]", "[7]", "[9]"))
 })
 
-test_that("the configuration has what callbacks have set", {
+test_that("the configuration has the trees, the metrics and what callbacks have set", {
   slowing <- xgb.cb.reset.parameters(list(eta = c(0.5, 0.25)))
   learner <- xgb.config(xgb.train(list(eval_metric = "mae"), dtrain, 2, callbacks = slowing))$learner
   expect_equal(learner$gradient_booster$tree_train_param$eta, "0.25")
+  expect_equal(learner$gradient_booster$gbtree_model_param, list(num_parallel_tree = "1", num_trees = "2"))
+  expect_equal(learner$metrics, list(list(name = "mae")))
 })
 
 test_that("the early-stopping callback minimises an R metric by default", {
