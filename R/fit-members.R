@@ -22,7 +22,7 @@ default_members <- function(rows) {
     )
   )
   lapply(members[rows <= most_rows_for_member[names(members)]], function(member) {
-    member$learning_rate <- min(0.3, member$learning_rate * sqrt(max(1, rows / 20000)))
+    member$learning_rate <- min(0.3, member$learning_rate * max(1, rows / 5000)^(1 / 3))
     if (rows > 50000) {
       # A tree needs only so many rows, if they are the ones with large gradients.
       share <- max(0.25, min(member$subsample, 70000 / rows))

@@ -14,7 +14,7 @@
 #' | medium | depth 4 | any size |
 #' | deep | depth 6, with small leaves | 100,000 rows |
 #'
-#' Learning rates rise with the rows past 20,000, and past 50,000 rows are sampled by their gradients. Splits on a
+#' Learning rates rise with the rows past 5,000, and past 50,000 rows are sampled by their gradients. Splits on a
 #' factor pay a `cat_penalty` for its levels, and a high one if those show no effect of their own. Parameters that you
 #' give hold for every member. A `grid` replaces the members; what it leaves open is as in the medium one.
 #'
