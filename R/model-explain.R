@@ -60,13 +60,16 @@ explain_rows <- function(booster, query, kind, names, strict) {
 xgb.importance <- function(model = NULL, feature_names = NULL, trees = NULL, data = NULL, label = NULL,
                            target = NULL) {
   given <- names_or_model_first(model, feature_names, trees)
-  nodes <- node_table(given$model, given$trees, given$feature_names)
-  splits <- nodes[!nodes$leaf, ]
-  totals <- rowsum(cbind(Gain = splits$gain, Cover = splits$cover, Frequency = rep(1, nrow(splits))), splits$feature)
-  table <- data.table::data.table(
-    Feature = splits$name[match(rownames(totals), splits$feature)], prop.table(totals, 2L)
-  )
-  table[order(-table$Gain), ]
+  chosen <- chosen_trees(given$model, given$trees, given$feature_names)
+  nodes <- chosen$nodes
+  splits <- which(nodes$left >= 0L)
+  totals <- rowsum(cbind(nodes$gain[splits], nodes$cover[splits], rep(1, length(splits))), nodes$feature[splits])
+  totals <- totals[order(-totals[, 1L]), , drop = FALSE]
+  share <- function(column) unname(totals[, column]) / sum(totals[, column])
+  data.table::setDT(list(
+    Feature = chosen$names[as.integer(rownames(totals)) + 1L],
+    Gain = share(1L), Cover = share(2L), Frequency = share(3L)
+  ))[]
 }
 
 #' Add each row's leaves to its features
