@@ -1,7 +1,8 @@
 #' Bundle features with their labels and weights
 #'
 #' A DMatrix holds the features, without copying them, and the fields that go with each row. It is
-#' plain R data, so it survives [saveRDS()] and travels to forks and cluster workers.
+#' plain R data, so it survives [saveRDS()] and travels to forks and cluster workers. The bins of the
+#' one that was last trained on, about two bytes a cell, are kept for the next fit until that DMatrix is gone.
 #'
 #' Only `NA`, `NaN` and the value of `missing` are missing. An entry that is absent from a sparse
 #' matrix is a zero, so a sparse matrix and its dense copy give the same predictions. `Inf` and
