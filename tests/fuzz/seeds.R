@@ -4,5 +4,6 @@ for (folder in folders) dir.create(folder, recursive = TRUE)
 
 fixture <- function(name) readRDS(file.path("../testthat/fixtures", name))
 theirs <- c(fixture("xgboost-3.2-models.rds"), fixture("xgboost-1.7-models.rds"))
-pairs <- c(lapply(theirs, `[`, c("json", "ubj")), lapply(fixture("stored-format-1.rds"), `[[`, "files"))
+others <- c(fixture("stored-format-1.rds"), fixture("xgboost-versions.rds")[["3.4"]])
+pairs <- c(lapply(theirs, `[`, c("json", "ubj")), lapply(others, `[[`, "files"))
 for (i in seq_along(pairs)) Map(writeBin, pairs[[i]], file.path(folders[1:2], i))

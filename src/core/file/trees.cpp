@@ -135,7 +135,10 @@ void add_outputs(std::vector<Shape>& shapes, std::size_t outputs, Numbers& scrat
   // Each output gets a copy of the nodes and levels, by which a short file could claim much memory.
   require(numbers(*shape.tree, "base_weights", scratch).size() == shape.stored * outputs,
           "a tree's base_weights do not fit its nodes");
-  const std::size_t levels = numbers(*shape.tree, "categories", scratch).size();
+  std::size_t levels = 0;
+  for (const char* name : {"categories", "categories_nodes", "split_type"}) {
+    levels += numbers(*shape.tree, name, scratch).size();
+  }
   if (levels * outputs > kMostRepeats * (levels + shape.stored * outputs)) {
     throw Unsupported("a tree with so many outputs and levels");
   }
