@@ -79,7 +79,7 @@ test_that("a file cannot make us run its code", {
   fit <- costboost(returned ~ recency, retail[1:300, ], payoff(tn = ~ sqrt(spend), fn = -10), nrounds = 2)
   text <- rawToChar(xgb.save.raw(fit, "json"))
   for (code in c("stop(spend)", "base::sqrt(spend)", "(function() 1)()", "sqrt(quit())")) {
-    expect_refusal(xgb.load.raw(charToRaw(sub("sqrt(spend)", code, text, fixed = TRUE))), "not allowed")
+    expect_refusal(xgb.load.raw(charToRaw(gsub("sqrt(spend)", code, text, fixed = TRUE))), "not allowed")
   }
 })
 
