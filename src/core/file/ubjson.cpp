@@ -7,7 +7,7 @@ namespace {
 // To or from the file's byte order.
 template <class T>
 T big_endian(T value) {
-  if constexpr (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ || sizeof(T) == 1) {
+  if constexpr (!kLittleEndian || sizeof(T) == 1) {
     return value;
   } else if constexpr (sizeof(T) == 2) {
     return bit_cast<T>(__builtin_bswap16(bit_cast<std::uint16_t>(value)));
