@@ -49,7 +49,7 @@ class Sifter {
     // The errors of a sample grow with the square root. Costs by row may be skewed, and err more.
     const double error = std::sqrt(static_cast<double>(rows * problem_.limits()));
     auto wanted = static_cast<std::size_t>(std::max((units_.empty() ? 12 : 100) * error, 1.0));
-    for (;; wanted *= kGrowth) {
+    for (;; wanted *= 2) {
       set_margins(wanted, stride);
       Room room(sample_);
       Shortlist shortlist = close_calls(stride, room);
@@ -209,7 +209,7 @@ class Sifter {
 Relaxation relax(const Allocation& problem, Context& context) {
   Sifter sifter(problem, context);
   std::size_t stride = 1;
-  while (problem.rows / stride >= kGrowth * (16 + problem.limits())) stride *= kGrowth;
+  while (problem.rows / stride >= kGrowth * (16 + problem.limits() / 4)) stride *= kGrowth;
   for (; stride > 1; stride /= kGrowth) sifter.solve(stride);
   if (!sifter.solve(1)) fail_impossible_limits();
   return std::move(sifter.result());

@@ -181,9 +181,12 @@ class Simplex {
       return use.cell.step > 0 && direction_[use.limit] != 0;
     };
     speeds_.clear();
+    slowest_ = kInfinity;
     for (const std::vector<Use>& uses : problem_.uses) {
       const bool by_row = std::any_of(uses.begin(), uses.end(), varies);
       speeds_.push_back(by_row ? Rate{0, -1} : rate(0, speeds_.size(), direction_));
+      slowest_ = std::min(slowest_, speeds_.back().sum);
+      if (by_row) slowest_ = -kInfinity;
     }
   }
 
@@ -193,8 +196,11 @@ class Simplex {
     const Option& chosen = options_[open.chosen];
     const Rate chosen_rate = speed(open, open.chosen);
     Switch first{kInfinity, static_cast<Row>(index), 0, false};
+    if (chosen_rate.sum <= slowest_) return first;
     for (std::size_t option = open.begin; option < open.end; ++option) {
-      const double closing = chosen_rate - speed(open, option);
+      const Rate option_rate = speed(open, option);
+      if (option_rate.sum >= chosen_rate.sum) continue;
+      const double closing = chosen_rate - option_rate;
       if (closing <= 0) continue;
       const Option& other = options_[option];
       const double lead =
@@ -329,6 +335,7 @@ class Simplex {
   std::vector<Row> fractions_;                // how many each open row has in the basis
   std::vector<double> direction_;
   std::vector<Rate> speeds_;  // of each action; a negative size where it differs by row
+  double slowest_ = 0;  // no option's speed is lower
   std::vector<Switch> queue_;
 };
 
