@@ -70,8 +70,8 @@ backtest <- function(fit, newdata, by = NULL, time = NULL, group = NULL, weights
   counted <- which(rows$counted)
   sample <- lapply(rows$sample, `[`, counted)
   action <- as_actions(rows$action[counted], rows$scores$cells)
-  drift <- if (!is.null(fit$training)) {
-    feature_drift(fit$training, rows$features, rows$sample$weight * rows$counted, rows$sample$cluster)
+  drift <- if (!is.null(fit[["training"]])) {
+    feature_drift(fit[["training"]], rows$features, rows$sample$weight * rows$counted, rows$sample$cluster)
   }
   in_training <- rowSums(fit$confusion$rows) / sum(fit$confusion$rows)
   result <- c(

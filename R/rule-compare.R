@@ -155,7 +155,7 @@ unseen_actions <- function(fit, name, data, label) {
   scores <- score_rows(fit, data)
   action <- as_actions(apply_policy(fit$rule, scores), scores$cells)
   outcome <- if (!is.null(label)) match(outcome_key(as.character(label)), outcome_key(fit$outcomes))
-  trained <- training_rows(fit$training, summarised_features(fit, data), outcome)
+  trained <- training_rows(fit[["training"]], summarised_features(fit, data), outcome)
   seen <- which(!is.na(trained))
   if (length(seen) > 0L) {
     cli::cli_warn(class = "costboost_training_rows", c(

@@ -102,6 +102,16 @@ test_that("a backtest has a baseline within the limits, or today's rule, and see
   expect_output(print(backtest(fit, transform(later, X1 = -X1))), "clear loss.*clearly lower")
 })
 
+test_that("a fit of format 1 is backtested and explained as far as it allows", {
+  old <- xgb.load.raw(readRDS(test_path("fixtures", "stored-format-1.rds"))$decisions$files[[1]])
+  result <- backtest(old, retail, y = retail$returned)
+  earnings <- coupon_earnings(predict(old, retail), retail$returned, no = retail$avg_order / 100)
+  expect_equal(result$estimate$profit, mean(earnings))
+  expect_output(print(result), "Drift: not known")
+  expect_identical(decision_reasons(old, retail[1:5, ], 1)$action, predict(old, retail[1:5, ]))
+  expect_refusal(profit_sensitivity(old), "does not hold")
+})
+
 test_that("bad arguments of a backtest are refused", {
   expect_refusal(backtest(fit, later, by = "region"), "no column \"region\"")
   expect_refusal(backtest(fit, later, by = ~ sex + X1), "give their names")
