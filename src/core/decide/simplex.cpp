@@ -335,7 +335,7 @@ class Simplex {
   std::vector<Row> fractions_;                // how many each open row has in the basis
   std::vector<double> direction_;
   std::vector<Rate> speeds_;  // of each action; a negative size where it differs by row
-  double slowest_ = 0;  // no option's speed is lower
+  double slowest_ = 0;        // no option's speed is lower
   std::vector<Switch> queue_;
 };
 
