@@ -265,7 +265,10 @@ param_table <- c(
     device = lacking_param("cpu"),
     feature_selector = lacking_param(),
     top_k = lacking_param(),
-    multi_strategy = lacking_param("one_output_per_tree")
+    multi_strategy = choice_param(c("one_output_per_tree", "multi_output_tree"), paste(
+      "With `\"multi_output_tree\"` the outputs or classes share each round's splits. The model holds a tree of that",
+      "shape for each of them. A factor then splits off one level at a time."
+    ))
   ),
   sapply(simplify = FALSE, FUN = function(name) inert_param, c(
     "verbosity", "silent", "validate_parameters", "use_rmm", "seed_per_iteration",

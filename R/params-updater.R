@@ -1,4 +1,4 @@
-# xgboost's `updater` and `process_type`: whether a round grows trees, or refits those of an earlier model.
+# Where a round's trees come from: grown one by one, grown together, or refitted from an earlier model.
 
 growing_updaters <- c(grow_colmaker = "exact", grow_histmaker = "hist", grow_quantile_histmaker = "hist")
 
@@ -9,7 +9,7 @@ update_params <- c("process_type", "updater", "refresh_leaf")
 #' @noRd
 drops_trees <- function(params) (params$rate_drop > 0 || params$one_drop) && params$skip_drop < 1
 
-#' Parameters with the `tree_method` or the `updates` that `updater` asks for
+#' Parameters that say where trees come from: the `tree_method`, whether outputs are `joint`, or the `updates`
 #' @inheritParams drops_trees
 #' @param earlier A booster or `NULL`.
 #' @return `params`, in which `updates` counts from 0 in the order of the engine's `Update`.
@@ -31,5 +31,20 @@ with_updater <- function(params, earlier) {
     }
     params$tree_method <- growing_updaters[[steps[1L]]]
   }
+  params$joint <- params$multi_strategy == "multi_output_tree" && params$outputs > 1L && length(params$updates) == 0L
+  if (params$joint) check_joint_use(params)
   params
+}
+
+#' Refuse the settings that look at one output's gradients, or that trees with shared splits lack
+#' @inheritParams drops_trees
+#' @noRd
+check_joint_use <- function(params) {
+  clashes <- c(
+    "`tree_method = \"exact\"`" = params$tree_method == "exact",
+    "`monotone_constraints`" = !is.null(params$monotone_constraints),
+    "`sampling_method = \"gradient_based\"`" = params$sampling_method == "gradient_based",
+    "`extra_trees`" = params$extra_trees
+  )
+  if (any(clashes)) refuse(paste(names(which(clashes))[1L], "with `multi_strategy = \"multi_output_tree\"`"))
 }

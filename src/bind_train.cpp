@@ -58,6 +58,7 @@ ObjectiveSpec as_objective(const Rcpp::List& params) {
 BoostParams as_boost_params(const Rcpp::List& params) {
   BoostParams out;
   out.exact = Rcpp::as<std::string>(params["tree_method"]) == "exact";
+  out.joint = params["joint"];
   out.max_bin = params["max_bin"];
   out.objective = as_objective(params);
   out.order = {out.objective.outputs, params["num_parallel_tree"]};
@@ -174,8 +175,7 @@ SEXP trainer_start(const Rcpp::List& datasets, const Rcpp::List& plans, const Rc
   for (const Rcpp::List plan : plans) fit_plans.push_back(as_plan(plan, settings.order));
   auto* trainer = new Trainer(std::move(data), std::move(settings), std::move(fit_plans),
                               as_resources(resources), as_bin_store(params["bins"]).get());
-  // The pointer keeps the payoffs alive, since the trainer reads them in place.
-  return TrainerPointer(trainer, true, R_NilValue, metrics);
+  return TrainerPointer(trainer);
 }
 
 // `derivatives` is empty, or holds each fit's `grad` and `hess`.

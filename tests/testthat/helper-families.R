@@ -70,6 +70,8 @@ family_cases <- list(
   amounts = family_case("amounts", "reg:gamma"),
   flags = family_case("flags", "binary:logistic", scale_pos_weight = 2, metrics = c("logloss", "error")),
   quantiles = family_case("number", "reg:quantileerror", quantile_alpha = c(0.75, 0.125, 0.5)),
+  joint = family_case("offset_numbers", "reg:squarederror", multi_strategy = "multi_output_tree"),
+  joint_classes = family_case("class", "multi:softprob", num_class = 3, multi_strategy = "multi_output_tree"),
   # Dropping every tree leaves nothing to chance.
   dart = family_case("number", "reg:squarederror", booster = "dart", rate_drop = 1),
   dart_forest = family_case("class", "multi:softprob", num_class = 3, booster = "dart", rate_drop = 1, normalize_type = "forest"),
@@ -85,7 +87,7 @@ family_dmatrix <- function(name, data = family_data(), package = "costboost") {
 }
 
 # Trains a case with the functions of `package`, and returns what is compared.
-family_answers <- function(case, package, data = family_data(), later = family_data(seed = 2), ...) {
+family_answers <- function(case, package, data = family_data(), later = family_data(seed = 2), shap = TRUE, ...) {
   train <- function(params, dtrain, ...) {
     params <- c(params, list(max_depth = 3, min_child_weight = 0.1)[setdiff(c("max_depth", "min_child_weight"), names(params))])
     getExportedValue(package, "xgb.train")(params, dtrain, 3, list(train = dtrain), verbose = 0, ...)
@@ -99,6 +101,6 @@ family_answers <- function(case, package, data = family_data(), later = family_d
   }
   list(
     scores = unlist(utils::tail(attr(booster, "evaluation_log"), 1L)[, -1L]), predictions = predict(booster, dtrain),
-    shap = if (is.null(params$multi_strategy)) utils::head(predict(booster, dtrain, predcontrib = TRUE), 3L)
+    shap = if (shap && is.null(params$multi_strategy)) utils::head(predict(booster, dtrain, predcontrib = TRUE), 3L)
   )
 }

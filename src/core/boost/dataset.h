@@ -36,6 +36,7 @@ struct FitPlan {
 
 struct BoostParams {
   bool exact = false;
+  bool joint = false;  // whether the outputs' trees share their splits
   std::size_t max_bin = 0;
   ObjectiveSpec objective;
   TreeOrder order;

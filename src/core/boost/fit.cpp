@@ -5,7 +5,8 @@
 #include <numeric>
 #include <utility>
 
-#include "core/boost/leaves.h"
+#include "core/boost/leaf_quantiles.h"
+#include "core/grow/leaves.h"
 #include "core/predict/predictor.h"
 
 namespace costboost {
@@ -105,18 +106,18 @@ void Fit::boost(const Gradient* supplied, const Workspaces& workspaces, Context&
   round_params_ = plan_.tree;
   round_params_.eta *= static_cast<float>(dropout_.new_weight());
   trees_.resize(first + order.per_round());
-  const auto grow_output = [&](std::size_t output, Context& inner) {
-    for (std::size_t tree = 0; tree < order.parallel; ++tree) {
-      add_tree(first + output * order.parallel + tree, gradients + output * rows, workspaces(inner),
-               inner);
-    }
+  // Outputs whose trees share their splits are one group, and any others a group each.
+  const std::size_t groups = problem_.params.joint ? 1 : outputs;
+  const auto grow_group = [&](std::size_t group, Context& inner) {
+    for (std::size_t member = 0; member < order.parallel; ++member)
+      add_trees(piece(outputs, groups, group), member, gradients, workspaces(inner), inner);
   };
   // Whole trees are the best tasks, as long as they keep most threads busy.
   const std::size_t threads = context.threads();
   const std::size_t as_tasks =
-      4 * (outputs % threads) >= 3 * threads ? outputs : outputs / threads * threads;
-  context.for_each(as_tasks, grow_output);
-  for (std::size_t output = as_tasks; output < outputs; ++output) grow_output(output, context);
+      4 * (groups % threads) >= 3 * threads ? groups : groups / threads * threads;
+  context.for_each(as_tasks, grow_group);
+  for (std::size_t group = as_tasks; group < groups; ++group) grow_group(group, context);
   end_round(context);
 }
 
@@ -140,48 +141,47 @@ void Fit::end_round(Context& context) {
   started_ = false;
 }
 
-void Fit::add_tree(std::size_t index, Gradient* gradients, Workspace& workspace, Context& context) {
+// Adds one member of each of these outputs' forests to the round.
+void Fit::add_trees(Range outputs, std::size_t member, Gradient* gradients, Workspace& workspace,
+                    Context& context) {
   const BoostParams& params = problem_.params;
-  const Dataset& data = problem_.datasets[0];
   const std::size_t rows = this->rows();
+  const std::size_t cells = outputs.size() * rows;
+  gradients += outputs.begin * rows;
   if (params.order.parallel > 1) {
     // Growing overwrites the gradients, which the trees of a forest share.
-    workspace.gradient_copy.reserve(rows);
-    gradients = std::copy_n(gradients, rows, workspace.gradient_copy.data()) - rows;
+    workspace.gradient_copy.reserve(cells);
+    gradients = std::copy_n(gradients, cells, workspace.gradient_copy.data()) - cells;
   }
-  const std::size_t output = params.order.output(index);
-  float* margins = margins_[0].data() + output * rows;
-  TreeJob job{round_params_, gradients, in_training_.empty() ? nullptr : in_training_.data(),
-              margins, seed_.child(params.earlier_trees + index)};
-  const std::optional<double> quantile =
-      params.fits_leaves() ? problem_.objective->leaf_quantile(output) : std::nullopt;
-  Tree& tree = trees_[index];
-  if (!quantile && params.updates.empty()) {
-    tree = workspace.grower->grow(job, context);
-  } else {
-    workspace.leaves.reserve(rows);
-    std::uint32_t* leaves = workspace.leaves.data();
-    if (params.updates.empty()) {
-      std::vector<float> unused(rows);
-      job.margins = unused.data();
-      tree = workspace.grower->grow(job, context);
-      find_leaves(tree, data.table, leaves, context);
-    } else {
-      tree = update_tree(params.given_trees.at(index), params.updates, job, data.table, leaves,
-                         context);
-    }
-    if (quantile) {
-      reset_leaves(
-          tree, leaves,
-          {*sample_, data.targets.labels_of(output), &round_start_[output * rows], *quantile},
-          round_params_.eta, context);
-    }
-    add_leaf_values(tree, leaves, rows, margins, context);
+  const bool resets = params.fits_leaves() && problem_.objective->leaf_quantile(0);
+  if (resets) workspace.leaves.reserve(cells);
+  std::vector<TreeJob> jobs;
+  for (std::size_t k = 0; k < outputs.size(); ++k) {
+    const std::size_t output = outputs.begin + k;
+    const std::size_t index =
+        trees_.size() - params.order.per_round() + output * params.order.parallel + member;
+    jobs.push_back({round_params_, gradients + k * rows,
+                    in_training_.empty() ? nullptr : in_training_.data(),
+                    &margins_[0][output * rows], seed_.child(params.earlier_trees + index),
+                    resets ? &workspace.leaves[k * rows] : nullptr, index});
   }
-  if (!std::all_of(tree.begin(), tree.end(),
-                   [](const Node& node) { return std::isfinite(node.value); })) {
-    throw Error(
-        "A leaf's value is too large to store. Raise `reg_lambda` or set `max_delta_step`.");
+  std::vector<Tree> grown = workspace.grower->grow_together(jobs, context);
+  for (std::size_t k = 0; k < outputs.size(); ++k) {
+    const std::size_t output = outputs.begin + k;
+    const TreeJob& job = jobs[k];
+    Tree& tree = trees_[job.index] = std::move(grown[k]);
+    if (resets) {
+      const Residuals residuals{*sample_, sample_->targets().labels_of(output),
+                                &round_start_[output * rows],
+                                problem_.objective->leaf_quantile(output).value_or(0)};
+      reset_leaves(tree, job.leaves, residuals, round_params_.eta, context);
+      add_leaf_values(tree, job.leaves, rows, job.margins, context);
+    }
+    if (!std::all_of(tree.begin(), tree.end(),
+                     [](const Node& node) { return std::isfinite(node.value); })) {
+      throw Error(
+          "A leaf's value is too large to store. Raise `reg_lambda` or set `max_delta_step`.");
+    }
   }
 }
 

@@ -64,7 +64,8 @@ class Fit {
   Evaluation prepare(const RowSet& set) const;
   const float* start_round(Context& context);
   void place_gradients(const Gradient* supplied, Gradient* out) const;
-  void add_tree(std::size_t index, Gradient* gradients, Workspace& workspace, Context& context);
+  void add_trees(Range outputs, std::size_t member, Gradient* gradients, Workspace& workspace,
+                 Context& context);
   void end_round(Context& context);
   void gather(const float* margins, const RowSet& set, bool transformed, float* out,
               Context& context) const;

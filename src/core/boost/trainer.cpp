@@ -6,6 +6,7 @@
 
 #include "core/grow/exact_grower.h"
 #include "core/grow/hist_grower.h"
+#include "core/grow/joint_grower.h"
 
 namespace costboost {
 namespace {
@@ -50,8 +51,14 @@ Trainer::Trainer(std::vector<Dataset> datasets, BoostParams params, std::vector<
 
 Workspace& Trainer::workspace(const Context& context) {
   Workspace& space = workspaces_[context.worker()];
-  if (space.grower || !problem_.params.updates.empty()) return space;
-  if (binned_) {
+  const BoostParams& params = problem_.params;
+  if (space.grower) return space;
+  if (!params.updates.empty()) {
+    space.grower =
+        std::make_unique<Updater>(problem_.datasets[0].table, params.given_trees, params.updates);
+  } else if (binned_ && params.joint) {
+    space.grower = std::make_unique<JointGrower>(*binned_, context);
+  } else if (binned_) {
     space.grower = std::make_unique<HistGrower>(*binned_, context);
   } else {
     space.grower = std::make_unique<ExactGrower>(problem_.datasets[0].table, sorted_, context);

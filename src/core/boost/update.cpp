@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/boost/leaves.h"
 #include "core/grow/gain.h"
+#include "core/grow/leaves.h"
 
 namespace costboost {
 namespace {
@@ -111,21 +111,23 @@ std::vector<std::uint32_t> prune(Tree& tree, const TreeParams& params, bool refr
 
 }  // namespace
 
-Tree update_tree(Tree tree, const std::vector<Update>& steps, const TreeJob& job,
-                 const Table& table, std::uint32_t* leaves, Context& context) {
-  find_leaves(tree, table, leaves, context);
+Tree Updater::grow(const TreeJob& job, Context& context) {
+  Tree tree = trees_.at(job.index);
+  std::uint32_t* leaves = leaves_.data();
+  find_leaves(tree, table_, leaves, context);
   bool refreshed = false;
-  for (const Update step : steps) {
+  for (const Update step : steps_) {
     if (step == Update::kPrune) {
       const std::vector<std::uint32_t> places = prune(tree, job.params, refreshed);
-      std::transform(leaves, leaves + table.rows(), leaves,
+      std::transform(leaves, leaves + table_.rows(), leaves,
                      [&](std::uint32_t leaf) { return places[leaf]; });
     } else {
-      refresh(tree, node_sums(tree, job.gradients, leaves, table.rows(), context), job.params,
+      refresh(tree, node_sums(tree, job.gradients, leaves, table_.rows(), context), job.params,
               step == Update::kRefresh);
       refreshed = true;
     }
   }
+  deliver_leaves(tree, leaves, table_.rows(), job, context);
   return tree;
 }
 

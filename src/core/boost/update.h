@@ -14,8 +14,19 @@ enum class Update {
   kPrune               // undoes the splits that gain too little or lie too deep, from the bottom up
 };
 
-// Takes the steps in turn, and writes each row's leaf in the result. Margins are left alone.
-Tree update_tree(Tree tree, const std::vector<Update>& steps, const TreeJob& job,
-                 const Table& table, std::uint32_t* leaves, Context& context);
+// In place of growing a tree, takes the given one at the job's index through the steps.
+class Updater : public Grower {
+ public:
+  Updater(const Table& table, const std::vector<Tree>& trees, const std::vector<Update>& steps)
+      : table_(table), trees_(trees), steps_(steps), leaves_(table.rows()) {}
+
+  Tree grow(const TreeJob& job, Context& context) override;
+
+ private:
+  const Table& table_;
+  const std::vector<Tree>& trees_;
+  const std::vector<Update>& steps_;
+  Buffer<std::uint32_t> leaves_;
+};
 
 }  // namespace costboost

@@ -5,9 +5,9 @@
 #include "core/base/sort.h"
 #include "core/data/threshold.h"
 #include "core/grow/growing_tree.h"
+#include "core/grow/leaves.h"
 #include "core/grow/quantiser.h"
 #include "core/grow/sampler.h"
-#include "core/predict/predictor.h"
 
 namespace costboost {
 namespace {
@@ -98,7 +98,9 @@ class ExactGrower::Growth {
                [this](ExactNode& node, Context& inner) { expand(node, inner); });
     prune();
     Tree tree = tree_.finish();
-    Predictor(&tree, 1, {1, 1}).add_margins(grower_.table_, Range{0, 1}, job_.margins, context);
+    Buffer<std::uint32_t> leaves(grower_.table_.rows());
+    find_leaves(tree, grower_.table_, leaves.data(), context);
+    deliver_leaves(tree, leaves.data(), grower_.table_.rows(), job_, context);
     return tree;
   }
 

@@ -7,15 +7,13 @@
 #include "core/base/math.h"
 #include "core/grow/bin_split.h"
 #include "core/grow/growing_tree.h"
+#include "core/grow/routing.h"
 
 namespace costboost {
 namespace {
 
 // Past the streams of a node's column sample and of its children.
 constexpr std::uint64_t kThresholdStream = std::uint64_t{1} << 33;
-
-// Sharing a node among threads pays from about this many histogram updates.
-constexpr std::size_t kSharedUpdates = 65536;
 
 struct HistState {
   NodeRows rows;  // empty if the parent was not partitioned
@@ -24,28 +22,6 @@ struct HistState {
 };
 
 using HistNode = GrowingNode<HistState>;
-
-// Calls use(goes_left), where goes_left(row) gives 0 or 1 at the node's split for a row of `shard`.
-template <class Use>
-void with_router(const BinnedMatrix& matrix, const HistNode& node, Range shard, Use use) {
-  const BinnedFeature& feature = matrix.features()[node.split.feature];
-  const Bundle& bundle = matrix.bundles()[feature.bundle];
-  const auto route = [&](const auto* codes, std::size_t first) {
-    use([codes, first, left = node.state.left_by_code.data()](Row row) {
-      return left[codes[row - first]];
-    });
-  };
-  if (bundle.storage == Storage::kBytes) {
-    route(bundle.bytes.data(), 0);
-  } else if (bundle.storage == Storage::kWords) {
-    route(bundle.words.data(), 0);
-  } else {
-    Buffer<std::uint8_t> bins(shard.size());
-    bundle.lists[feature.member].spell_out(shard, bundle.members[feature.member].background_bin,
-                                           bins.data());
-    route(bins.data(), shard.begin);
-  }
-}
 
 // The gain of a split at random averages the sum of squared gradients over that of the hessians.
 float noise_gain(const BinnedMatrix& matrix, const TreeJob& job) {
@@ -88,15 +64,6 @@ void search_feature(const BinnedMatrix& matrix, std::size_t index, const HistNod
   }
 }
 
-FeatureMask bundles_of(const BinnedMatrix& matrix, const FeatureMask& features) {
-  FeatureMask in_use;
-  for (const Bundle& bundle : matrix.bundles()) {
-    const auto drawn = [&](const BundleMember& member) { return features[member.feature] != 0; };
-    in_use.push_back(std::any_of(bundle.members.begin(), bundle.members.end(), drawn) ? 1 : 0);
-  }
-  return in_use;
-}
-
 }  // namespace
 
 // The growing of one tree.
@@ -114,11 +81,18 @@ class HistGrower::Growth {
 
   Tree run(Context& context) {
     start_root(context);
-    const std::size_t shared_rows = kSharedUpdates / (input_.matrix.bundles().size() + 1);
-    tree_.grow(shared_rows, context,
+    tree_.grow(shared_rows(input_.matrix), context,
                [this](HistNode& node, Context& inner) { expand(node, inner); });
-    add_to_margins(context);
-    for (HistNode* node : tree_.nodes()) grower_.histograms_.release(node->state.histogram);
+    const std::vector<HistNode*> nodes = tree_.nodes();
+    if (job_.leaves != nullptr) {
+      write_leaves(input_.matrix, grower_.partition_, nodes, job_.leaves, context);
+    } else {
+      for_leaf_rows(
+          input_.matrix, grower_.partition_, nodes, context,
+          [&](std::size_t leaf) { return tree_.value(*nodes[leaf]); },
+          [margins = job_.margins](Row row, float value) { margins[row] += value; });
+    }
+    for (HistNode* node : nodes) grower_.histograms_.release(node->state.histogram);
     return tree_.finish();
   }
 
@@ -143,15 +117,12 @@ class HistGrower::Growth {
 
   void expand(HistNode& node, Context& context) {
     auto [smaller, larger] = node.children;
-    // Two leaves need no partition: add_to_margins() routes their rows as it goes.
+    // Two leaves need no partition: for_leaf_rows() routes their rows as it goes.
     if (!tree_.may_split(*smaller) && !tree_.may_split(*larger)) {
       grower_.histograms_.release(node.state.histogram);
       return;
     }
-    grower_.partition_.split(
-        node.state.rows, node.children[0]->state.rows, node.children[1]->state.rows, context,
-        [&](Range shard, auto use) { with_router(input_.matrix, node, shard, use); });
-    for (HistNode* child : node.children) child->rows = drawn_rows(child->state.rows);
+    partition_rows(input_.matrix, grower_.partition_, node, context);
     if (smaller->rows > larger->rows) std::swap(smaller, larger);
     larger->state.histogram = std::move(node.state.histogram);
     search({smaller, larger}, context);
@@ -200,32 +171,6 @@ class HistGrower::Growth {
         histograms.release(nodes[i]->state.histogram);
       }
     }
-  }
-
-  // Shard by shard after growing, so that no two threads write to the same cache lines.
-  void add_to_margins(Context& context) {
-    std::vector<HistNode*> holders = tree_.nodes();
-    const auto passed_over = [](const HistNode* node) {
-      return node->state.rows.empty() ||
-             (node->children[0] != nullptr && !node->children[0]->state.rows.empty());
-    };
-    holders.erase(std::remove_if(holders.begin(), holders.end(), passed_over), holders.end());
-    const RowPartition& partition = grower_.partition_;
-    float* margins = job_.margins;
-    context.for_each(partition.shards(), [&](std::size_t shard, Context&) {
-      for (const HistNode* node : holders) {
-        const ShardRanges& rows = node->state.rows[shard];
-        if (node->children[0] == nullptr) {
-          partition.for_rows(rows,
-                             [=, value = tree_.value(*node)](Row row) { margins[row] += value; });
-          continue;
-        }
-        const std::array values{tree_.value(*node->children[1]), tree_.value(*node->children[0])};
-        with_router(input_.matrix, *node, partition.shard(shard), [&](auto goes_left) {
-          partition.for_rows(rows, [=](Row row) { margins[row] += values[goes_left(row)]; });
-        });
-      }
-    });
   }
 
   HistGrower& grower_;

@@ -1,20 +1,12 @@
-// Work on the leaves of a tree whose splits are settled.
+// The leaves of a loss without curvature, which its gradients cannot set.
 #pragma once
 
 #include "core/base/context.h"
-#include "core/data/table.h"
 #include "core/model/tree.h"
 #include "core/objective/targets.h"
 
 namespace costboost {
 
-// Writes the position in the tree of each row's leaf.
-void find_leaves(const Tree& tree, const Table& table, std::uint32_t* leaves, Context& context);
-
-void add_leaf_values(const Tree& tree, const std::uint32_t* leaves, std::size_t rows,
-                     float* margins, Context& context);
-
-// What the leaves of a loss without curvature are set from.
 struct Residuals {
   const Sample& sample;
   const float* labels;

@@ -1,27 +1,10 @@
-#include "core/boost/leaves.h"
+#include "core/boost/leaf_quantiles.h"
 
 #include <utility>
 
-#include "core/objective/objective.h"
 #include "core/objective/quantile.h"
-#include "core/predict/predictor.h"
 
 namespace costboost {
-
-void find_leaves(const Tree& tree, const Table& table, std::uint32_t* leaves, Context& context) {
-  const Predictor predictor(&tree, 1, {1, 1});
-  predictor.for_blocks(table, context, [&](Range rows, const double* block, Context&) {
-    predictor.find_leaves(0, block, rows.size(), leaves + rows.begin);
-  });
-}
-
-void add_leaf_values(const Tree& tree, const std::uint32_t* leaves, std::size_t rows,
-                     float* margins, Context& context) {
-  for_formula_blocks(rows, context, [=, nodes = tree.data()](Range block) {
-    for (std::size_t row = block.begin; row < block.end; ++row)
-      margins[row] += nodes[leaves[row]].value;
-  });
-}
 
 void reset_leaves(Tree& tree, const std::uint32_t* leaves, const Residuals& residuals, float eta,
                   Context& context) {
