@@ -13,7 +13,8 @@
 #' @param data The DMatrix of the features.
 #' @inheritParams learn_values
 #' @return List of
-#'   * `expected(k)`: a matrix of the resample's rows by arms, as for `scores(k)` in `learn_values()`
+#'   * `held_out`: a matrix of the resample's rows by arms, each from a model and choices that its fold had no part in
+#'   * `by_model(k)`: the same for all those rows from one fold's model; for the last choice, from the final one
 #'   * `boosters`, trained on all rows, and the `loading` and `intercept` that go with them
 #' @noRd
 learn_effects <- function(y, arms, data, problem, resample) {
@@ -27,7 +28,7 @@ learn_effects <- function(y, arms, data, problem, resample) {
   baseline <- train_learner(params$baseline, relabel(data, centred, weight), problem, resample)
   # In time order, no model holds the first period out.
   fitted <- replace(y, resample$rows, baseline$margins(length(resample$choosing)))
-  if (length(resample$rows) < length(y)) fitted[-resample$rows] <- baseline$first(seq_along(y)[-resample$rows])
+  if (length(resample$rows) < length(y)) fitted[-resample$rows] <- baseline$by_model(1L, data[-resample$rows, ])
 
   # With two arms, each against the rest is one contrast.
   contrasts <- if (length(arms$share) == 2L) 1L else seq_along(arms$share)
@@ -37,21 +38,27 @@ learn_effects <- function(y, arms, data, problem, resample) {
     labelled <- relabel(data, (centred - fitted) / code, weight * code^2)
     lapply(params$effects, train_learner, labelled, problem, resample, least_effect_rounds)
   })))
-  margins <- function(k) do.call(cbind, lapply(learners, function(learner) learner$margins(k)))
+  margins <- function(k, rows) do.call(cbind, lapply(learners, function(learner) learner$margins(k)[rows]))
 
   terms <- blend_terms(coding, if (length(contrasts) > 1L) 1 - arms$share else 1, length(params$effects))
   room <- max(min(mean(y) - min(y), max(y) - mean(y)) / unit, 1e-6)
-  held_out <- lapply(list(y = y / unit, arm = arms$arm, weight = weight, cluster = arms$cluster), `[`, resample$rows)
+  scored <- lapply(list(y = y / unit, arm = arms$arm, weight = weight, cluster = arms$cluster), `[`, resample$rows)
   blends <- lapply(seq_along(resample$choosing), function(k) {
-    choosing <- which(resample$fold %in% resample$choosing[[k]] & held_out$weight > 0)
-    seen <- lapply(c(held_out, resample["fold"]), `[`, choosing)
-    lapply(blend_learners(take_rows(margins(k), choosing), seen, terms, room), `*`, unit)
+    choosing <- which(resample$fold %in% resample$choosing[[k]] & scored$weight > 0)
+    seen <- lapply(c(scored, resample["fold"]), `[`, choosing)
+    lapply(blend_learners(margins(k, choosing), seen, terms, room), `*`, unit)
   })
+  choice <- match(resample$fold, resample$scored, nomatch = length(blends))
+  held_out <- matrix(0, length(choice), length(arms$share))
+  for (k in unique(choice)) held_out[choice == k, ] <- linear_map(margins(k, choice == k), blends[[k]])
+  by_model <- function(k) {
+    rows <- data[resample$rows, ]
+    linear_map(do.call(cbind, lapply(learners, function(learner) learner$by_model(k, rows))), blends[[k]])
+  }
   final <- blends[[length(blends)]]
   used <- rowSums(final$loading != 0) > 0L
   list(
-    expected = function(k) linear_map(margins(k), blends[[k]]),
-    boosters = lapply(learners[used], function(learner) learner$refit()),
+    held_out = held_out, by_model = by_model, boosters = lapply(learners[used], `[[`, "booster"),
     loading = final$loading[used, , drop = FALSE], intercept = final$intercept
   )
 }
@@ -118,16 +125,17 @@ relabel <- function(data, label, weight) {
   data
 }
 
-#' Train a regression on each fold
+#' Train a regression on each fold, and on all rows
 #' @param params Named list of defaults, which the user's override.
 #' @inheritParams learn_effects
 #' @param least Whole number: the fewest rounds.
-#' @return List of functions: `margins(k)` for the resample's rows, `first(rows)` by the first fold's model, and
-#'   `refit()`, which trains on all rows.
+#' @return List of the `booster` of all rows, and for each choice of the resample, the functions
+#'   * `margins(k)`: of the resample's rows, each by the model that held it out
+#'   * `by_model(k, rows)`: of a DMatrix's rows, all by the model that the choice is for
 #' @noRd
 train_learner <- function(params, data, problem, resample, least = 1L) {
   settings <- problem$settings
-  defaults <- c(params, list(objective = "reg:squarederror", base_score = 0, subsample = 0.5))
+  defaults <- c(params, list(objective = "reg:squarederror", subsample = 0.5))
   task <- problem_task(override_params(defaults, problem$given), data)
   own <- lapply(resample$models, function(model) which(resample$fold %in% model$folds))
   plans <- Map(function(model, own) {
@@ -136,16 +144,20 @@ train_learner <- function(params, data, problem, resample, least = 1L) {
   groups <- lapply(resample$choosing, function(folds) data.frame(plan = folds, set = 1L))
   trained <- train_plans(task, data, plans, groups, settings$nrounds, settings$patience, settings$verbose)
   best <- pmax(trained$best, min(least, trained$rounds))
+
+  # Only the trees count. A fold's base score moves against its held-out rows' mean, and the blend sets the level.
+  trees_only <- function(booster) `[[<-`(booster, c("model", "base_score"), 0)
+  by_fold <- lapply(seq_along(plans), function(plan) trees_only(trained$booster(plan)))
+  refit <- trees_only(train_booster(task, data, best[length(best)], settings$verbose))
+  predict_at <- function(round, booster, rows) predict_rounds(booster, rows, min(round, booster$niter), FALSE)
   rounds <- unique(best)
   margins <- matrix(0, length(resample$rows), length(rounds))
   for (plan in seq_along(plans)) {
-    rows <- data[resample$rows[own[[plan]]], ]
-    booster <- trained$booster(plan)
-    for (j in seq_along(rounds)) margins[own[[plan]], j] <- predict_rounds(booster, rows, min(rounds[j], booster$niter), FALSE)
+    margins[own[[plan]], ] <- unlist(lapply(rounds, predict_at, by_fold[[plan]], data[resample$rows[own[[plan]]], ]))
   }
   list(
-    margins = function(k) margins[, match(best[k], rounds)], first = function(rows) trained$margins(1L, rows, best[1L]),
-    refit = function() train_booster(task, data, best[length(best)], settings$verbose)
+    booster = refit, margins = function(k) margins[, match(best[k], rounds)],
+    by_model = function(k, rows) predict_at(best[k], c(by_fold[resample$scored], list(refit))[[k]], rows)
   )
 }
 

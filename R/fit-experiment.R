@@ -131,17 +131,16 @@ learn_values.costboost_arms <- function(cases, problem, resample) {
   columns <- column_map(cases)
   to_actions <- diag(length(arms$names))[, match(rownames(cases$cells), arms$names)]
   to_cells <- list(loading = columns$loading %x% to_actions, intercept = rep(columns$intercept, each = nrow(cases$cells)))
-  predictions <- function(k) linear_map(do.call(cbind, lapply(models, function(model) model$expected(k))), to_cells)
+  predictions <- function(by_arm) linear_map(do.call(cbind, lapply(models, by_arm)), to_cells)
 
   rows <- resample$rows
   cells <- cells_of_rows(cases$cells, rows)
-  held_out <- predictions(length(resample$choosing))
-  values <- c(vector("list", length(resample$scored)), list(action_values(held_out, cells)))
-  for (k in seq_along(resample$scored)) {
-    predicted <- predictions(k)
-    own <- resample$fold == resample$scored[k]
-    held_out[own, ] <- predicted[own, ]
-    values[[k]] <- action_values(predicted, cells)
+  held_out <- predictions(function(model) model$held_out)
+  values <- action_values(held_out, cells)
+  # Weak effects differ in their spread from one model to the next, so a limit is priced on the very model that it is
+  # for. Nothing else is chosen on the other folds' values.
+  values_for <- function(k) {
+    if (is.null(problem$limits)) values else action_values(predictions(function(model) model$by_model(k)), cells)
   }
   trial <- trial_rows(arms, cases$observed, rownames(cells), rows)
   rewards <- experiment_rewards(held_out, cells, trial)
@@ -157,7 +156,7 @@ learn_values.costboost_arms <- function(cases, problem, resample) {
   )
   list(
     model = structure(model, class = c("costboost_experiment", "costboost")), rewards = rewards,
-    scores = function(k) list(values = values[[k]], cells = cells), needs_evidence = TRUE,
+    scores = function(k) list(values = values_for(k), cells = cells), needs_evidence = TRUE,
     by_row = c(list(predictions = held_out), trial[c("action", "observed", "chance", "overlap")])
   )
 }
