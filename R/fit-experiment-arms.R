@@ -6,7 +6,8 @@
 #' @param weight Numeric vector with a value for each row.
 #' @param cluster Integer vector from `as_clusters()`.
 #' @return List of the arms' `names`, sorted so that the order of typing changes nothing; the same as `levels`, in
-#'   the column's order; each row's `arm`, `weight` and `cluster`; and unless it is to be estimated, the `chance` that the row had of its arm.
+#'   the column's order; each row's `arm`, `weight` and `cluster`; and unless it is to be estimated, the `chance` that
+#'   the row had of its arm.
 #' @noRd
 read_arms <- function(treatment, propensity, actions, side, weight, cluster) {
   actions <- sort(actions, method = "radix")
@@ -38,7 +39,8 @@ match_arms <- function(values, actions) {
   index <- match(outcome_key(as.character(found)), outcome_key(actions))
   hint <- c(i = "The payoff's actions are {some_of(actions)}; they are matched to the arms by name.")
   if (anyNA(index)) {
-    fail(c("{.arg treatment} has arms that are not actions of the payoff: {some_of(as.character(found[is.na(index)]))}.", hint))
+    unknown <- as.character(found[is.na(index)])
+    fail(c("{.arg treatment} has arms that are not actions of the payoff: {some_of(unknown)}.", hint))
   }
   untried <- actions[setdiff(seq_along(actions), index)]
   if (length(untried) > 0L) {
@@ -89,7 +91,8 @@ check_arm_sizes <- function(arms, nfold, counted = arms$weight > 0, which = "") 
   if (rows[small] < 4L * nfold) {
     fail(c(
       "The arm {.val {arms$names[small]}} has {rows[small]} row{?s}{which}, too few for {nfold} folds.",
-      i = "Each arm needs {4L * nfold}. Leave it out of the data and the payoff, or collect more."
+      i = "Each arm needs {4L * nfold}.",
+      i = if (nzchar(which)) "Where a rule settled which rows got an action, its effect cannot be measured."
     ))
   }
   groups <- tabulate(arm[!duplicated(arms$cluster[counted] * as.double(length(rows)) + arm)], length(rows))
@@ -202,8 +205,8 @@ check_randomised <- function(arms, predicted) {
   test <- cluster_mean(agreement, arms$cluster, arms$weight)
   if (test$mean > stats::qt(1 - false_alarm, test$df) * test$se + 1e-9) {
     fail(c(
-      "The features predict {.arg treatment}, above all {.val {xgb.importance(model = predicted$booster)$Feature[1L]}}, so
-       the arms were not drawn at fixed shares.",
+      "The features predict {.arg treatment}, above all {.val {xgb.importance(model = predicted$booster)$Feature[1L]}},
+       so the arms were not drawn at fixed shares.",
       i = "Give each row's logged chance as {.arg propensity}, or else use `propensity = \"estimate\"`.",
       i = "If whole groups were randomised, give {.arg group}. Leave out features that were measured after treatment."
     ))

@@ -36,7 +36,7 @@ learn_effects <- function(y, arms, data, problem, resample) {
   learners <- c(list(baseline), unlist(recursive = FALSE, lapply(contrasts, function(contrast) {
     code <- coding[contrast, arms$arm]
     labelled <- relabel(data, (centred - fitted) / code, weight * code^2)
-    lapply(params$effects, train_learner, labelled, problem, resample, least_effect_rounds)
+    lapply(params$effects, train_learner, labelled, problem, resample, params$least_rounds)
   })))
   margins <- function(k, rows) do.call(cbind, lapply(learners, function(learner) learner$margins(k)[rows]))
 
@@ -63,9 +63,6 @@ learn_effects <- function(y, arms, data, problem, resample) {
   )
 }
 
-# The first rounds of a weak effect are too noisy to stop on. The blend scales them down if need be.
-least_effect_rounds <- 20L
-
 #' @param margins Matrix of rows by learners.
 #' @param map List of a `loading`, learners by outputs, and an `intercept` for each output.
 #' @noRd
@@ -73,7 +70,9 @@ linear_map <- function(margins, map) {
   # A matrix product may round a row differently in another batch.
   do.call(cbind, lapply(seq_along(map$intercept), function(output) {
     total <- rep(map$intercept[output], nrow(margins))
-    for (learner in which(map$loading[, output] != 0)) total <- total + map$loading[learner, output] * margins[, learner]
+    for (learner in which(map$loading[, output] != 0)) {
+      total <- total + map$loading[learner, output] * margins[, learner]
+    }
     total
   }))
 }
@@ -110,7 +109,9 @@ learner_params <- function(rows, kurtosis) {
   list(
     baseline = trees(4, 0.1, min(rows / 20, 10 * (kurtosis - 2)), reg_lambda = 5),
     # Stumps find the weak and smooth effects that deeper trees lose in the noise.
-    effects = list(trees(3, 0.05, rows / 100), trees(1, 0.1, rows / 10))
+    effects = list(trees(3, 0.05, rows / 100), trees(1, 0.1, rows / 10)),
+    # The first rounds of a weak effect are too noisy to stop on. The blend scales them down if need be.
+    least_rounds = as.integer(round(1 / learner_rate(0.05, rows)))
   )
 }
 
@@ -135,7 +136,7 @@ relabel <- function(data, label, weight) {
 #' @noRd
 train_learner <- function(params, data, problem, resample, least = 1L) {
   settings <- problem$settings
-  defaults <- c(params, list(objective = "reg:squarederror", subsample = 0.5))
+  defaults <- c(params, list(objective = "reg:squarederror", subsample = 0.5, cat_penalty = 1))
   task <- problem_task(override_params(defaults, problem$given), data)
   own <- lapply(resample$models, function(model) which(resample$fold %in% model$folds))
   plans <- Map(function(model, own) {
@@ -148,7 +149,10 @@ train_learner <- function(params, data, problem, resample, least = 1L) {
   # Only the trees count. A fold's base score moves against its held-out rows' mean, and the blend sets the level.
   trees_only <- function(booster) `[[<-`(booster, c("model", "base_score"), 0)
   by_fold <- lapply(seq_along(plans), function(plan) trees_only(trained$booster(plan)))
-  refit <- trees_only(train_booster(task, data, best[length(best)], settings$verbose))
+  # A plan that lists its rows leaves the weights out of the bins, so that all learners share one set.
+  whole <- new_plan(seq_len(nrow(data)), list(any = which.max(data$weight %||% 1)))
+  refit <- train_plans(task, data, list(whole), list(data.frame(plan = 1L, set = 1L)), best[length(best)])
+  refit <- trees_only(refit$booster(1L))
   predict_at <- function(round, booster, rows) predict_rounds(booster, rows, min(round, booster$niter), FALSE)
   rounds <- unique(best)
   margins <- matrix(0, length(resample$rows), length(rounds))
@@ -189,7 +193,8 @@ blend_learners <- function(margins, seen, terms, room) {
   level <- group_means(seen$y - margins[, 1L], seen$arm, weight)
   left <- seen$y - margins[, 1L] - level[seen$arm]
   # A fold's mean prediction moves against its own rows' mean, which would bias the slopes down.
-  x <- centre_within(margins, seen$fold, weight)[, terms$learner, drop = FALSE] * t(terms$coding)[seen$arm, , drop = FALSE]
+  within <- centre_within(margins, seen$fold, weight)
+  x <- within[, terms$learner, drop = FALSE] * t(terms$coding)[seen$arm, , drop = FALSE]
   information <- crossprod(x * weight, x)
   scores <- x * (weight * left)
   if (anyDuplicated(seen$cluster) > 0L) scores <- rowsum(scores, seen$cluster)

@@ -43,6 +43,8 @@
 #'   column for each `action:outcome`.
 #' * `$experiment$effects` is a data frame of each `action`'s average `effect` on each `measure`, with `lower` and
 #'   `upper`. It is against `$experiment$reference`: the action that would earn most if none changed the outcome.
+#' * `$booster` has an output for each model of the method, before they are weighed. To see what drives a decision, use
+#'   [decision_reasons()].
 #' * [backtest()] needs a later experiment with the same columns.
 #' * [xgb.save()] stores the fit in a file that xgboost refuses, since its trees alone are not the model.
 #'

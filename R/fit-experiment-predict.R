@@ -106,7 +106,9 @@ check_fit.costboost_experiment <- function(fit, booster) {
   check_part(are_strings(fit[["outcomes"]]), "outcomes")
   check_part(is_stored_payoff(fit[["payoff"]], length(fit$outcomes)), "payoff")
   terms <- fit$payoff[["terms"]]
-  check_part(is.null(terms) || (is_record(terms) && sum(has_formula(terms)) == length(fit$outcomes) - 1L), "payoff$terms")
+  check_part(
+    is.null(terms) || (is_record(terms) && sum(has_formula(terms)) == length(fit$outcomes) - 1L), "payoff$terms"
+  )
   model <- fit[["experiment"]]
   check_part(is_record(model) && rlang::is_string(model[["known"]], names(known_chances)), "experiment")
   size <- c(length(booster$model$base_score), length(fit$payoff$cells))

@@ -22,7 +22,9 @@ describe_experiment <- function(cases, trial, predictions, rewards, fold) {
   })
   measures <- if (is.null(cases$payoff$terms)) sprintf("P(%s)", cases$names[columns]) else cases$names[columns]
   effects <- Map(function(scores, measure) {
-    data.frame(action = actions[others], measure = measure, t(unname(apply(against(scores), 2L, gain_interval, sample))))
+    data.frame(
+      action = actions[others], measure = measure, t(unname(apply(against(scores), 2L, gain_interval, sample)))
+    )
   }, c(list(rewards), by_column), c("profit", measures))
   predicted <- against(action_values(predictions, cells))
   list(
@@ -66,7 +68,9 @@ queue_places <- function(values, fold, weight) {
 treatment_curve <- function(predicted, measured, fold, sample) {
   best <- max.col(predicted, "first")
   step <- 1L + pmax(1L, as.integer(ceiling(40 * queue_places(earned(predicted, best), fold, sample$weight))))
-  share <- cumsum(tapply(sample$weight, structure(step, levels = as.character(1:41), class = "factor"), sum, default = 0))
+  share <- cumsum(
+    tapply(sample$weight, structure(step, levels = as.character(1:41), class = "factor"), sum, default = 0)
+  )
   curve <- gain_curve(numeric(length(step)), earned(measured, best), step, 41L, sample, inflation = refit_inflation)
   cbind(share = unname(share) / sum(sample$weight), curve)
 }
@@ -90,7 +94,7 @@ print.costboost_experiment <- function(x, ...) {
   fit <- as_fit(x)
   facts <- fit$experiment
   arms <- nrow(fit$payoff$cells)
-  cat(cli::pluralize("costboost model of an experiment: {arms} arms, {fit$booster$nfeatures} feature{?s}"), "\n", sep = "")
+  writeLines(cli::pluralize("costboost model of an experiment: {arms} arms, {fit$booster$nfeatures} feature{?s}"))
   cat(sprintf("Average effect per row against %s (95%% interval):\n", dQuote(facts$reference, FALSE)))
   effects <- facts$effects[order(first_seen(facts$effects$action)), ]
   writeLines(sprintf(
@@ -98,12 +102,8 @@ print.costboost_experiment <- function(x, ...) {
     format(money(effects$effect, 3L), justify = "right"), money(effects$lower, 3L), money(effects$upper, 3L)
   ))
   lines <- fit_lines(fit)
-  gain <- describe_gain(fit$targeting, fit$targeting$phrase)
-  if (fit$rule$type == "untargeted") {
-    gain <- paste("No evidence that targeting helps. It gains", sub(", so no clear gain$", "", gain))
-  } else {
-    gain <- paste("gains", gain)
-  }
+  verdict <- if (fit$rule$type == "untargeted") "No evidence that targeting helps. It gains" else "gains"
+  gain <- paste(verdict, describe_gain(fit$targeting, fit$targeting$phrase))
   # Without a baseline of the user's, the gain is that of targeting.
   repeated <- c("Without a rule", if (is.null(fit$untargeted)) c("Gain", if (fit$rule$type == "untargeted") "Profit"))
   print_lines(c(Targeting = paste0(gain, "."), lines[!names(lines) %in% repeated]))

@@ -28,14 +28,19 @@ payoff_by_terms <- function(payoff, outcome, terms = NULL) {
     }
   }
   if (length(terms) == 0L) {
-    fail("No action's payoff uses the outcome, {.var {outcome}}, so there is nothing to learn from the experiment.")
+    fail(c(
+      "No action's payoff uses the outcome, so there is nothing to learn from the experiment.",
+      i = "In the payoff's formulas, the outcome is called {.var {outcome}}."
+    ))
   }
   if (!is.null(fitted) && length(terms) > length(fitted)) {
     fail("{.arg payoff} needs a model of {some_of(setdiff(names(terms), fitted))}, which the fit lacks. Fit again.")
   }
   payoff$terms <- terms[order(names(terms), method = "radix")]
   columns <- c("1", names(payoff$terms))
-  cells <- lapply(columns, function(name) Map(function(whole, sum) part_of(whole, sum[[name]] %||% 0), payoff$cells, sums))
+  cells <- lapply(
+    columns, function(name) Map(function(whole, sum) part_of(whole, sum[[name]] %||% 0), payoff$cells, sums)
+  )
   payoff$cells <- array(do.call(c, cells), c(length(sums), length(columns)), list(rownames(payoff$cells), columns))
   payoff
 }
@@ -64,7 +69,7 @@ term_name <- function(term, terms, outcome) {
     names <- setdiff(all.names(formula), outcome)
     list(formula[[2L]], lapply(names, get0, environment(formula)))
   }
-  same <- vapply(terms, function(other) identical(meaning(other), meaning(term)), NA)
+  same <- vapply(terms, function(other) isTRUE(all.equal(meaning(other), meaning(term), tolerance = 0)), NA)
   if (any(same)) names(terms)[same] else rev(make.unique(c("1", names(terms), deparse1(term[[2L]]))))[1L]
 }
 

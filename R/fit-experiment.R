@@ -22,26 +22,30 @@ experiment_cases <- function(y, payoff, problem, roles, outcome) {
   check_arm_sizes(arms, problem$nfold)
   name <- deparse1(outcome)
   if (ncol(payoff$cells) == 1L) {
-    if (!is.name(outcome)) fail("With one formula for each action, the outcome must be a plain column, not {.code {name}}.")
+    if (!is.name(outcome)) {
+      fail("With one formula for each action, the outcome must be a plain column, not {.code {name}}.")
+    }
     name <- as.character(outcome)
     side[[name]] <- per_row(y, problem$rows, name)
     check_rows(is.na(side[[name]]), side[[name]], sprintf("`%s`", name), "missing")
+    if (is.numeric(side[[name]])) check_not_outcome(problem$features, as.double(side[[name]]))
     payoff <- payoff_by_terms(freeze_payoff(payoff, side), name)
     observed <- observed_terms(payoff, side, "data")
     # Spend is mostly zero, and the few rows with any must be spread over the folds.
-    any <- observed[, 2L] != 0
-    classes <- if (mean(any) < 0.5) list(class = 1L + any, names = c("zero", "other than zero"))
+    spent <- observed[, 2L] != 0
+    classes <- if (mean(spent) < 0.5) list(class = 1L + spent, names = c("zero", "other than zero"))
     outcomes <- colnames(payoff$cells)
   } else {
     plain <- outcome_cases(y, payoff, problem, NULL, NULL, name)
+    check_not_outcome(problem$features, plain$outcome)
     payoff <- plain$payoff
     observed <- diag(length(plain$names))[plain$outcome, ]
     classes <- list(class = plain$stratum, names = plain$strata)
     outcomes <- plain$names
   }
   cases <- list(
-    payoff = payoff, cells = payoff_cells(payoff, problem$rows, side), weight = weight, arms = arms, observed = observed,
-    names = outcomes, label = name
+    payoff = payoff, cells = payoff_cells(payoff, problem$rows, side), weight = weight, arms = arms,
+    observed = observed, names = outcomes, label = name
   )
   cases$target <- observed[, learnt_columns(cases)[1L]]
   structure(c(cases, experiment_strata(arms, classes, problem$nfold)), class = "costboost_arms")
@@ -60,7 +64,9 @@ check_experiment_inputs <- function(payoff, problem, roles) {
   arm <- spec_columns(roles$treatment)
   leaking <- intersect(c(arm, if (rlang::is_string(roles$propensity)) roles$propensity), problem$features$names)
   if (length(leaking) > 0L) fail("The column {some_of(leaking)} tells the arm, so it cannot be a feature.")
-  used <- intersect(arm, c(cell_variables(c(payoff$cells, limit_cells(problem$frozen_limits))), spec_columns(roles$baseline)))
+  used <- intersect(
+    arm, c(cell_variables(c(payoff$cells, limit_cells(problem$frozen_limits))), spec_columns(roles$baseline))
+  )
   if (length(used) > 0L) {
     fail(c(
       "The payoff, a cost or the baseline uses the treatment's column {some_of(used)}.",
@@ -89,7 +95,9 @@ experiment_strata <- function(arms, classes, nfold) {
 #' @param arg String: the argument that it came in.
 #' @noRd
 observed_terms <- function(payoff, data, arg) {
-  values <- Map(evaluate_cell, payoff$terms, sprintf("The payoff's term `%s`", names(payoff$terms)), nrow(data), list(data), arg)
+  values <- Map(
+    evaluate_cell, payoff$terms, sprintf("The payoff's term `%s`", names(payoff$terms)), nrow(data), list(data), arg
+  )
   unname(do.call(cbind, c(list(rep(1, nrow(data))), values)))
 }
 
@@ -121,16 +129,19 @@ column_map <- function(cases) {
 
 #' @export
 learn_values.costboost_arms <- function(cases, problem, resample) {
-  if (is.null(cases$payoff$terms)) check_not_outcome(problem$features, max.col(cases$observed, "first"))
   data <- new_dmatrix(list(features = problem$features))
   arms <- settle_chances(replace(cases$arms, "cluster", list(problem$cluster)), data, problem$given, problem$nfold)
   check_arms_in_folds(arms, resample)
-  models <- lapply(learnt_columns(cases), function(column) learn_effects(cases$observed[, column], arms, data, problem, resample))
+  models <- lapply(
+    learnt_columns(cases), function(column) learn_effects(cases$observed[, column], arms, data, problem, resample)
+  )
 
   # From each model's outputs by arm to the payoff's cells.
   columns <- column_map(cases)
   to_actions <- diag(length(arms$names))[, match(rownames(cases$cells), arms$names)]
-  to_cells <- list(loading = columns$loading %x% to_actions, intercept = rep(columns$intercept, each = nrow(cases$cells)))
+  to_cells <- list(
+    loading = columns$loading %x% to_actions, intercept = rep(columns$intercept, each = nrow(cases$cells))
+  )
   predictions <- function(by_arm) linear_map(do.call(cbind, lapply(models, by_arm)), to_cells)
 
   rows <- resample$rows
@@ -221,7 +232,10 @@ action_values <- function(predictions, cells) {
 #' @return List of each `row` and its `action`, `observed`, `chance`, `overlap`, `weight` and `cluster`.
 #' @noRd
 trial_rows <- function(arms, observed, actions, rows = seq_along(arms$arm)) {
-  known <- c(list(action = match(arms$names, actions)[arms$arm], observed = observed), arms[c("chance", "overlap", "weight", "cluster")])
+  known <- c(
+    list(action = match(arms$names, actions)[arms$arm], observed = observed),
+    arms[c("chance", "overlap", "weight", "cluster")]
+  )
   c(list(row = rows), lapply(known, take_rows, rows))
 }
 

@@ -41,7 +41,9 @@ new_problem <- function(features, side, payoff, roles, limits, given, settings, 
   list(
     features = if (by_name) take_features(features, order(features$names, method = "radix")) else features,
     columns = features$names,
-    believed = c(named, features$names[marked], names(given$monotone_constraints), unlist(given$interaction_constraints)),
+    believed = c(
+      named, features$names[marked], names(given$monotone_constraints), unlist(given$interaction_constraints)
+    ),
     rows = rows, side = side, weight = row_weights(roles$weights, side, rows), group = group,
     times = as_times(roles$time, side, rows), cluster = group %||% seq_len(rows), period = NULL,
     nfold = settings$nfold %||% default_nfold(max(group %||% rows), roles), folds = settings$folds,
@@ -100,7 +102,7 @@ in_user_order <- function(booster, columns) {
 
 #' Refuse a feature that gives the outcome away, as the outcome's own column would
 #' @param features List from `as_features()`.
-#' @param outcome Integer vector.
+#' @param outcome Integer vector of classes, or double vector of amounts.
 #' @noRd
 check_not_outcome <- function(features, outcome) {
   if (isS4(features$values)) {
@@ -111,7 +113,11 @@ check_not_outcome <- function(features, outcome) {
   for (j in seq_along(features$positions)) {
     same_pattern <- function(rows) {
       values <- feature_column(features, j, rows)
-      identical(match(values, values), first[rows])
+      if (is.double(outcome)) {
+        identical(as.double(values), outcome[rows])
+      } else {
+        identical(match(values, values), first[rows])
+      }
     }
     if (same_pattern(probe) && same_pattern(seq_along(outcome))) {
       fail("The feature {.val {features$names[j] %||% j}} is the outcome under another name. Leave it out.")

@@ -9,6 +9,8 @@
 #'   * `rewards`: matrix of the resample's rows by actions
 #'   * `scores(k)`: the scores of the resample's rows, each from a model that held it out, with everything else
 #'     chosen on the folds `resample$choosing[[k]]`
+#'   * `needs_evidence`: optional flag: is the rule untargeted unless targeting shows a clear gain?
+#'   * `by_row`: optional list of values for the resample's rows, which the fit keeps as `held_out$source`
 #' @noRd
 learn_values <- function(cases, problem, resample) UseMethod("learn_values")
 

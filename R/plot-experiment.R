@@ -43,7 +43,7 @@ qini_plot <- function(fit) {
     ggplot2::labs(
       title = "Profit by how many are treated", subtitle = "Held-out rows, with a 95% band",
       x = sprintf("Share of rows that get %s, most promising first", treatment),
-      y = sprintf("Profit per row over always \"%s\"", facts$reference),
+      y = sprintf("Gain per row over \"%s\"", facts$reference),
       caption = sprintf("Dashed line: \"%s\" for rows drawn at random", profits$action[best])
     )
 }
