@@ -74,7 +74,7 @@ glance.costboost <- function(x, ...) {
     lapply(x$estimate[c("gain", "lower", "upper", "profit", "baseline", "baseline_action", "lift")], unname),
     list(
       rule = x$rule$type, threshold = if (length(threshold) == 1L) unname(threshold) else NA_real_,
-      calibration = x$calibration$method, nrounds = x$nrounds, nfeatures = x$booster$nfeatures
+      calibration = x$calibration$method %||% "none", nrounds = x$nrounds, nfeatures = x$booster$nfeatures
     )
   ))
 }
@@ -117,10 +117,14 @@ augment.costboost <- function(x, newdata, ...) {
   predicted <- function(type, arguments) {
     rlang::exec(predict.costboost, x, newdata, type, !!!terms[names(terms) %in% arguments])
   }
-  prob <- by_level(bare_prob(predicted("prob", "base_rate")), list(label_levels = x$outcomes), x$outcomes)
+  # In an experiment, the outcome's probability depends on the action.
+  prob <- if (is.null(x$experiment)) {
+    prob <- bare_prob(predicted("prob", "base_rate"))
+    prediction_columns(by_level(prob, list(label_levels = x$outcomes), x$outcomes), "prob")
+  }
   values <- suppressWarnings(predicted("value", c("payoff", "base_rate", "data")), classes = "costboost_missing_payoff")
   value <- earned(values, as.integer(action))
-  with_columns(newdata, c(list(.action = action, .value = value), prediction_columns(prob, "prob")))
+  with_columns(newdata, c(list(.action = action, .value = value), prob))
 }
 
 #' @param newdata Value that must be a data frame or a matrix.
