@@ -87,7 +87,8 @@ is_rule <- function(x, actions) {
 file_extras.costboost <- function(model) {
   fit <- as_fit(model)
   stored <- c(fit[setdiff(names(fit), c("booster", "held_out"))], list(class = class(fit)))
-  list(fit = stored, served = served_margins(fit), attributes = list())
+  served <- served_margins(fit)
+  list(fit = stored, served = served, attributes = list(costboost_decision = decision_json(fit, !is.null(served))))
 }
 
 #' How a fit's margins follow from its booster's; see `file_extras()`
