@@ -1,0 +1,10 @@
+test_that("DuckDB decides as predict() does", {
+  skip_if_not_installed("dbplyr")
+  skip_if_not_installed("duckdb")
+  settings <- list(threads = "2", autoinstall_known_extensions = "false")
+  duck <- withr::local_db_connection(DBI::dbConnect(duckdb::duckdb(config = settings)))
+  expect_every_fit_in_sql(duck)
+  expect_formulas_in_sql(duck)
+  expect_large_models_in_sql(duck)
+  expect_times_as_text_in_sql(duck)
+})
