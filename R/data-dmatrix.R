@@ -88,7 +88,8 @@ xgb.DMatrix <- function(data, label = NULL, weight = NULL, base_margin = NULL, m
   }
   if (length(info) > 0L && !(is.list(info) && rlang::is_named(info))) fail("{.arg info} must be a named list.")
   fields <- c(
-    list(group = group, qid = qid), info, list(label = label, weight = weight, base_margin = base_margin, feature_type = feature_types),
+    list(group = group, qid = qid), info,
+    list(label = label, weight = weight, base_margin = base_margin, feature_type = feature_types),
     if (!base::missing(feature_names)) list(feature_name = feature_names %||% character()),
     list(feature_weights = feature_weights), mget(bound_fields)
   )

@@ -10,9 +10,13 @@ queries_of_sizes <- function(group, rows) {
   sizes <- as_numbers(group, "group")
   hint <- "`group` holds the number of rows of each query. For each row's query, use `qid`."
   # getinfo() gives the offsets.
-  if (isTRUE(sizes[1L] == 0 && sizes[length(sizes)] == rows) && !is.unsorted(sizes, strictly = TRUE)) sizes <- diff(sizes)
+  if (isTRUE(sizes[1L] == 0 && sizes[length(sizes)] == rows) && !is.unsorted(sizes, strictly = TRUE)) {
+    sizes <- diff(sizes)
+  }
   check_rows(sizes < 0 | sizes != trunc(sizes), sizes, "`group`", "negative or fractional", hint)
-  if (sum(sizes) != rows) fail(c("{.arg group} adds up to {sum(sizes)}, but the data has {rows} row{?s}.", i = "{hint}"))
+  if (sum(sizes) != rows) {
+    fail(c("{.arg group} adds up to {sum(sizes)}, but the data has {rows} row{?s}.", i = "{hint}"))
+  }
   rep.int(seq_len(sum(sizes > 0)), sizes[sizes > 0])
 }
 
@@ -53,7 +57,9 @@ set_queries <- function(dmatrix, qid) {
   if (isTRUE(dmatrix$weighs_queries)) {
     weight <- getinfo(dmatrix, "weight")
     if (length(weight) != max(0L, qid)) {
-      fail("The DMatrix has a {.arg weight} for each of its {length(weight)} queries. Clear that before you change them.")
+      fail(
+        "The DMatrix has a {.arg weight} for each of its {length(weight)} queries. Clear that before you change them."
+      )
     }
     dmatrix$weight <- weight[qid]
   }
@@ -70,7 +76,9 @@ weight_fields <- function(weight, dmatrix) {
     return(list(weight = as_weight(weight, nrow(dmatrix)), weighs_queries = NULL))
   }
   if (NROW(weight) != queries) {
-    fail("{.arg weight} has {NROW(weight)} value{?s}, but the data has {queries} quer{?y/ies} and {nrow(dmatrix)} rows.")
+    fail(
+      "{.arg weight} has {NROW(weight)} value{?s}, but the data has {queries} quer{?y/ies} and {nrow(dmatrix)} rows."
+    )
   }
   list(weight = as_weight(weight, queries)[dmatrix$qid], weighs_queries = TRUE)
 }
@@ -82,9 +90,9 @@ weight_fields <- function(weight, dmatrix) {
 whole_queries <- function(qid, rows) {
   taken <- qid[rows]
   sizes <- tabulate(qid)[taken]
-  query <- cumsum((sequence(rle(taken)$lengths) - 1L) %% sizes == 0L)
-  distinct <- !duplicated(data.table::data.table(query, rows))
-  replace(query, tabulate(query[distinct])[query] != sizes, NA)
+  query <- cumsum((data.table::rowid(data.table::rleid(taken)) - 1L) %% sizes == 0L)
+  distinct <- if (is.unsorted(rows, strictly = TRUE)) query[!duplicated(data.table::data.table(query, rows))] else query
+  replace(query, tabulate(distinct)[query] != sizes, NA)
 }
 
 #' The `qid` of a slice
@@ -124,7 +132,8 @@ check_queries <- function(dmatrix, rows, needs_pair, user, where) {
   uneven <- which(within & run_starts(weight))
   if (length(uneven) > 0L) {
     fail(c(
-      "{user} needs one {.arg weight} for each query, but in {where} it changes within a query at row {rows[uneven[1L]]}.",
+      "{user} needs one {.arg weight} for each query.",
+      x = "In {where} it changes within a query at row {rows[uneven[1L]]}.",
       i = if (is.null(dmatrix$qid)) "Without {.arg group} or {.arg qid}, all rows are one query."
     ))
   }

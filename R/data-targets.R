@@ -22,7 +22,9 @@ label_fields <- function(label, dmatrix) {
 #' @param rows Whole number: how many rows there must be.
 #' @noRd
 as_label_matrix <- function(label, rows) {
-  if (length(dim(label)) != 2L) fail("{.arg label} must be a vector or a matrix, but has {length(dim(label))} dimensions.")
+  if (length(dim(label)) != 2L) {
+    fail("{.arg label} must be a vector or a matrix, but has {length(dim(label))} dimensions.")
+  }
   if (nrow(label) != rows) fail("{.arg label} has {nrow(label)} row{?s}, but the data has {rows}.")
   check_limit(ncol(label), most_classes, "`label`", "columns")
   names <- colnames(label)

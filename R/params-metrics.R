@@ -1,7 +1,8 @@
 #' What R knows of a metric; the formulas are in src/core/metric
 #' @param label String: the kind of label that it takes, unless the outputs are classes.
 #' @param maximize Flag: is a higher score better?
-#' @param outputs String: it takes "one" output, "classes", "targets" (one output or several that are not classes), or "any".
+#' @param outputs String: it takes "one" output, "classes", "targets" (one output or several that are not classes), or
+#'   "any".
 #' @param parameter String: the parameter that shapes it, or `NULL`.
 #' @param needs String: what its rows must hold; see `check_row_set()`.
 #' @param probabilities Flag: does it need probabilities?
@@ -121,8 +122,9 @@ check_metric_use <- function(metric, params) {
 #' @inheritParams parse_metric
 #' @noRd
 check_metrics_on <- function(metrics, dmatrix, set, params) {
-  if (!is.null(dmatrix$label) && NCOL(dmatrix$label) != params$label_columns) {
-    fail("The label of {.arg {set$arg}} has {NCOL(dmatrix$label)} column{?s}, but that of {.arg data} has {params$label_columns}.")
+  columns <- NCOL(dmatrix$label)
+  if (!is.null(dmatrix$label) && columns != params$label_columns) {
+    fail("The label of {.arg {set$arg}} has {columns} column{?s}, but that of {.arg data} has {params$label_columns}.")
   }
   for (metric in metrics) {
     if (metric$family == "profit") next

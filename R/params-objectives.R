@@ -76,7 +76,8 @@ default_metric <- function(params) {
   }
   metric <- objective_facts(params$objective)$metric
   if (metric %in% c("ndcg", "map")) {
-    return(paste0(metric, if (params$lambdarank_pair_method == "topk") sprintf("@%.0f", params$lambdarank_num_pair_per_sample)))
+    top <- if (params$lambdarank_pair_method == "topk") sprintf("@%.0f", params$lambdarank_num_pair_per_sample)
+    return(paste0(metric, top))
   }
   power <- params$tweedie_variance_power
   if (metric != "tweedie-nloglik") metric else if (power > 1) paste0(metric, "@", power) else "poisson-nloglik"
@@ -125,8 +126,11 @@ with_outputs <- function(params, data) {
   if (!is.null(params$num_target) && params$num_target != (if (classes > 1L) 1L else outputs)) {
     fail("{.arg num_target} is {params$num_target}, which does not fit the label and the objective. Leave it out.")
   }
-  check_limit(as.double(nrow(data)) * outputs, most_margins, "`data`", paste("rows times", if (classes > 1L) "classes" else "outputs"))
-  shape <- list(num_class = classes, label_columns = columns, outputs = outputs, by_query = outputs == 1L && !is.null(data$qid))
+  things <- paste("rows times", if (classes > 1L) "classes" else "outputs")
+  check_limit(as.double(nrow(data)) * outputs, most_margins, "`data`", things)
+  shape <- list(
+    num_class = classes, label_columns = columns, outputs = outputs, by_query = outputs == 1L && !is.null(data$qid)
+  )
   replace(params, names(shape), shape)
 }
 
@@ -172,6 +176,11 @@ check_objective_use <- function(params, data) {
   }
   if (name == "reg:tweedie" && params$tweedie_variance_power >= 2) {
     fail("{.arg tweedie_variance_power} must be below 2.")
+  }
+  # Between equal expectiles the link is flat, so they would never part.
+  starts <- if (name == "reg:expectileerror" && !is.null(params$base_score)) rep_len(params$base_score, params$outputs)
+  if (is.unsorted(starts, strictly = TRUE)) {
+    fail("{.arg base_score} must hold a rising value for each of the {params$outputs} expectiles.")
   }
   is_margin <- name %in% c("binary:logitraw", "binary:hinge")
   check_base_score(params$base_score, if (is_margin) "number" else kind, params$outputs)

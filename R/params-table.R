@@ -39,7 +39,9 @@ choice_param <- function(choices, doc, lacking = character()) {
 #' @inheritParams param
 #' @noRd
 flag_param <- function(default, doc) {
-  check <- function(value, arg) check_flag(if (rlang::is_string(value)) utils::type.convert(value, as.is = TRUE) else value, arg)
+  check <- function(value, arg) {
+    check_flag(if (rlang::is_string(value)) utils::type.convert(toupper(value), as.is = TRUE) else value, arg)
+  }
   param(default, check, "`TRUE` or `FALSE`", doc)
 }
 
@@ -142,7 +144,7 @@ param_table <- c(
     ),
     aft_loss_distribution = choice_param(
       c("normal", "logistic", "extreme"),
-      "The noise in log times under `\"survival:aft\"`: `\"normal\"`, `\"logistic\"`, or `\"extreme\"` for Weibull times."
+      "The noise in the log times of `\"survival:aft\"`: `\"normal\"`, `\"logistic\"` or `\"extreme\"` (Weibull)."
     ),
     aft_loss_distribution_scale = number_param(1, "The scale of that noise.", min = 1e-6),
     lambdarank_pair_method = choice_param(c("topk", "mean"), paste(

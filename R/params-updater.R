@@ -18,16 +18,20 @@ with_updater <- function(params, earlier) {
   steps <- params$updater
   params$updates <- integer()
   if (params$process_type == "update") {
-    if (is.null(earlier)) fail("`process_type = \"update\"` needs a model to update, as {.arg xgb_model} of {.fn xgb.train}.")
+    if (is.null(earlier)) {
+      fail("`process_type = \"update\"` needs a model to update, as {.arg xgb_model} of {.fn xgb.train}.")
+    }
     if (length(steps) == 0L || !all(steps %in% c("refresh", "prune"))) {
       fail("`process_type = \"update\"` needs an {.arg updater} of \"refresh\", \"prune\" or \"refresh,prune\".")
     }
-    if (drops_trees(params)) fail("Trees cannot be dropped while they are updated. Set `rate_drop = 0, one_drop = FALSE`.")
+    if (drops_trees(params)) {
+      fail("Trees cannot be dropped while they are updated. Set `rate_drop = 0, one_drop = FALSE`.")
+    }
     params$updates <- ifelse(steps == "prune", 2L, as.integer(!params$refresh_leaf))
     params$tree_method <- "hist"
   } else if (length(steps) > 0L) {
     if (!steps[1L] %in% names(growing_updaters) || !all(steps[-1L] == "prune")) {
-      fail("`updater = \"{paste(steps, collapse = ',')}\"` grows no trees of its own. It needs `process_type = \"update\"`.")
+      fail("The {.arg updater} {some_of(steps)} works on trees that exist, so it needs `process_type = \"update\"`.")
     }
     params$tree_method <- growing_updaters[[steps[1L]]]
   }

@@ -39,6 +39,28 @@ returned <- retail$returned[1:200]
 logistic <- list(objective = "binary:logistic", max_depth = 3, nthread = 2, seed = 1)
 coupon <- payoff(tn = 3, fn = -10)
 
+families <- function() {
+  fit <- function(params, label, ..., model = NULL) {
+    data <- xgb.DMatrix(customers, label, ...)
+    xgb.train(c(params, seed = 1), data, 2, list(train = data), verbose = 0, xgb_model = model)
+  }
+  days <- customers$recency + 1
+  returned <- getinfo(xgb.DMatrix(customers, returned), "label")
+  ranked <- function(...) fit(list(objective = "rank:map", ...), returned, group = c(1, 16, 183))
+  dropped <- fit(list(rate_drop = 1, multi_strategy = "multi_output_tree"), cbind(days, returned))
+  update <- list(process_type = "update", updater = "refresh,prune", max_depth = 2, rate_drop = 0)
+  models <- list(
+    fit(list(objective = "survival:cox"), ifelse(returned == 1, days, -days)),
+    fit(list(objective = "survival:aft"), NULL, label_lower_bound = days, label_upper_bound = days / returned),
+    ranked(eval_metric = c("ndcg", "auc", "aucpr")),
+    ranked(lambdarank_pair_method = "mean", lambdarank_unbiased = TRUE),
+    fit(list(objective = "reg:quantileerror", quantile_alpha = 1:2 / 3), days),
+    fit(list(objective = "reg:expectileerror", expectile_alpha = 1:2 / 3), days),
+    fit(update, cbind(days, returned), model = dropped)
+  )
+  lapply(models, `[[`, "model")
+}
+
 training <- function(data) {
   numbers <- as.matrix(customers[1:2])
   fit <- function(x, ...) xgb.train(c(logistic, list(...)), xgb.DMatrix(x, label = returned), 2)$model
@@ -47,7 +69,7 @@ training <- function(data) {
   set.seed(1)
   list(
     fit(numbers, tree_method = "exact"), fit(Matrix::Matrix(numbers, sparse = TRUE), subsample = 0.5),
-    fit(data.frame(id = bit64::as.integer64(1:200))), xgb.get.DMatrix.qcut(data),
+    fit(data.frame(id = bit64::as.integer64(1:200))), xgb.get.DMatrix.qcut(data), families(),
     xgb.train(logistic, data, 2, list(train = data), verbose = 0, callbacks = list(slower))$model,
     xgb.train(list(seed = 1), data, 2, obj = squares)$model,
     xgb.cv(logistic, data, 3, 2, metrics = "auc", prediction = TRUE, verbose = FALSE)$pred,

@@ -74,10 +74,16 @@ family_cases <- list(
   joint_classes = family_case("class", "multi:softprob", num_class = 3, multi_strategy = "multi_output_tree"),
   # Dropping every tree leaves nothing to chance.
   dart = family_case("number", "reg:squarederror", booster = "dart", rate_drop = 1),
-  dart_forest = family_case("class", "multi:softprob", num_class = 3, booster = "dart", rate_drop = 1, normalize_type = "forest"),
+  dart_forest = family_case(
+    "class", "multi:softprob", num_class = 3, booster = "dart", rate_drop = 1, normalize_type = "forest"
+  ),
   refresh = family_case("binary", "binary:logistic", update = list(updater = "refresh")),
-  refresh_classes = family_case("class", "multi:softprob", num_class = 3, update = list(updater = "refresh", eta = 0.1)),
-  refresh_statistics = family_case("weighted", "reg:squarederror", update = list(updater = "refresh", refresh_leaf = FALSE)),
+  refresh_classes = family_case(
+    "class", "multi:softprob", num_class = 3, update = list(updater = "refresh", eta = 0.1)
+  ),
+  refresh_statistics = family_case(
+    "weighted", "reg:squarederror", update = list(updater = "refresh", refresh_leaf = FALSE)
+  ),
   refresh_prune = family_case("number", "reg:squarederror", update = list(updater = "refresh,prune", gamma = 3)),
   prune = family_case("number", "reg:squarederror", update = list(updater = "prune", gamma = 8, max_depth = 2))
 )
@@ -89,7 +95,7 @@ family_dmatrix <- function(name, data = family_data(), package = "costboost") {
 # Trains a case with the functions of `package`, and returns what is compared.
 family_answers <- function(case, package, data = family_data(), later = family_data(seed = 2), shap = TRUE, ...) {
   train <- function(params, dtrain, ...) {
-    params <- c(params, list(max_depth = 3, min_child_weight = 0.1)[setdiff(c("max_depth", "min_child_weight"), names(params))])
+    params <- c(params, min_child_weight = 0.1, if (is.null(params$max_depth)) list(max_depth = 3))
     getExportedValue(package, "xgb.train")(params, dtrain, 3, list(train = dtrain), verbose = 0, ...)
   }
   params <- c(case$params, list(...))

@@ -18,12 +18,16 @@ test_that("an R objective gets the margins without the dropped trees, and a cont
   whole <- predict(xgb.train(dart, dtrain, 8), dtrain)
   squared <- function(preds, dtrain) list(grad = preds - getinfo(dtrain, "label"), hess = rep(1, length(preds)))
   expect_equal(predict(xgb.train(dart, dtrain, 8, objective = squared), dtrain), whole, tolerance = 1e-4)
-  expect_equal(predict(xgb.train(list(), dtrain, 4, xgb_model = xgb.train(dart, dtrain, 4)), dtrain), whole, tolerance = 1e-4)
+  expect_equal(
+    predict(xgb.train(list(), dtrain, 4, xgb_model = xgb.train(dart, dtrain, 4)), dtrain), whole, tolerance = 1e-4
+  )
 })
 
 test_that("trees are dropped as often as asked", {
   earlier <- xgb.train(list(max_depth = 1, eta = 0.01), dtrain, 400)
-  dropped <- function(...) sum(last_leaves(xgb.train(list(..., seed = 1), dtrain, 1, xgb_model = earlier))[1:400] != last_leaves(earlier))
+  dropped <- function(...) {
+    sum(last_leaves(xgb.train(list(..., seed = 1), dtrain, 1, xgb_model = earlier))[1:400] != last_leaves(earlier))
+  }
   expect_equal(dropped(rate_drop = 0.25), 100, tolerance = 0.25)
   expect_equal(dropped(rate_drop = 0.25, sample_type = "weighted"), 100, tolerance = 0.25)
   expect_identical(dropped(one_drop = TRUE), 1L)

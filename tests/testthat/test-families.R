@@ -36,7 +36,9 @@ test_that("a fold's model is the one that its rows alone give", {
     alone <- lapply(1:2, function(k) {
       xgb.train(params, dmatrix[folds[[3 - k]], ], 3, list(test = dmatrix[folds[[k]], ]), verbose = 0)
     })
-    expect_equal(take_rows(cv$pred, folds[[1]]), predict(alone[[1]], dmatrix[folds[[1]], ]), tolerance = 1e-5, label = name)
+    expect_equal(
+      take_rows(cv$pred, folds[[1]]), predict(alone[[1]], dmatrix[folds[[1]], ]), tolerance = 1e-5, label = name
+    )
     score <- names(alone[[1]]$evaluation_log)[2]
     expect_equal(
       cv$evaluation_log[[paste0(score, "_mean")]],

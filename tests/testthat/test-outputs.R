@@ -10,7 +10,8 @@ test_that("each output is the model that it would be alone", {
   flags <- numbers > 1
   areas <- function(label) {
     dtrain <- xgb.DMatrix(data$x, label)
-    xgb.train(c(logistic, eval_metric = "auc", max_depth = 1), dtrain, 1, list(a = dtrain), verbose = 0)$evaluation_log$a_auc
+    params <- c(logistic, eval_metric = "auc", max_depth = 1)
+    xgb.train(params, dtrain, 1, list(a = dtrain), verbose = 0)$evaluation_log$a_auc
   }
   expect_equal(areas(flags), mean(apply(flags, 2, areas)))
 })
@@ -20,7 +21,9 @@ test_that("a leaf's quantile is R's, with many ties too", {
   for (label in list(rnorm(999), rbinom(999, 2, 0.1), rep(1, 999), 1:17)) {
     alpha <- c(0, 0.03, 0.5, 0.9, 1)
     rows <- matrix(0, length(label))
-    booster <- boost(rows, label, objective = "reg:quantileerror", quantile_alpha = alpha, base_score = 9, eta = 1, nrounds = 1)
+    booster <- boost(
+      rows, label, objective = "reg:quantileerror", quantile_alpha = alpha, base_score = 9, eta = 1, nrounds = 1
+    )
     expect_equal(c(predict(booster, matrix(0))), unname(quantile(label, alpha, type = 6)), tolerance = 1e-5)
   }
 })
@@ -37,13 +40,17 @@ test_that("expectiles balance their errors and never cross", {
   fitted <- predict(booster, data$x)
   expect_identical(colnames(fitted), c("e0.1", "e0.5", "e0.8"))
   expect_true(all(fitted[, -1] > fitted[, -3]))
-  expect_equal(booster$evaluation_log$train_expectile[20], mean(abs(alpha[col(fitted)] - (y < fitted)) * (y - fitted)^2), tolerance = 1e-6)
+  expect_equal(
+    booster$evaluation_log$train_expectile[20], mean(abs(alpha[col(fitted)] - (y < fitted)) * (y - fitted)^2),
+    tolerance = 1e-6
+  )
 })
 
 test_that("an R objective and metric get matrices", {
   squared <- function(preds, dtrain) list(grad = preds - getinfo(dtrain, "label"), hess = 1 + 0 * preds)
   expect_equal(
-    predict(boost(data$x, numbers, objective = squared), data$x), predict(boost(data$x, numbers, base_score = 0.5), data$x),
+    predict(boost(data$x, numbers, objective = squared), data$x),
+    predict(boost(data$x, numbers, base_score = 0.5), data$x),
     tolerance = 1e-5
   )
   expect_identical(dim(predict(boost(data$x, numbers[, 1], objective = squared, num_target = 2), data$x)), c(120L, 2L))
@@ -64,7 +71,8 @@ test_that("label columns go by name", {
 
 test_that("outputs that share a tree share its splits, and copies of one output get its own tree", {
   frame <- sample_data(120, missing = 0.05)$frame
-  for (settings in list(list(), list(max_delta_step = 0.5, alpha = 0.3), list(max_leaves = 5, grow_policy = "lossguide"))) {
+  cases <- list(list(), list(max_delta_step = 0.5, alpha = 0.3), list(max_leaves = 5, grow_policy = "lossguide"))
+  for (settings in cases) {
     fit <- function(label, ...) {
       rlang::inject(boost(frame, label, ..., !!!settings, max_cat_to_onehot = 99, max_depth = 3, min_child_weight = 3))
     }
@@ -72,7 +80,9 @@ test_that("outputs that share a tree share its splits, and copies of one output 
     expect_equal(predict(shared, frame)[, 2], predict(fit(numbers[, 1]), frame), tolerance = 1e-5)
   }
   dtrain <- xgb.DMatrix(frame, numbers)
-  booster <- xgb.train(list(multi_strategy = joint, num_parallel_tree = 2, subsample = 0.7), dtrain, 2, list(a = dtrain), verbose = 0)
+  booster <- xgb.train(
+    list(multi_strategy = joint, num_parallel_tree = 2, subsample = 0.7), dtrain, 2, list(a = dtrain), verbose = 0
+  )
   leaves <- predict(booster, frame, predleaf = TRUE, strict_shape = TRUE)
   expect_identical(leaves[, , 1, ], leaves[, , 3, ])
   expect_equal(booster$evaluation_log$a_rmse[2], sqrt(mean((predict(booster, frame) - numbers)^2)), tolerance = 1e-6)
@@ -87,6 +97,9 @@ test_that("labels of the wrong shape are refused", {
   }
   expect_refusal(boost(data$x, numbers, objective = "reg:quantileerror", quantile_alpha = 1:3 / 4), "several quantiles")
   expect_refusal(boost(data$x, numbers[, 1], objective = "reg:expectileerror", expectile_alpha = 3:1 / 4), "ascending")
+  expect_refusal(
+    boost(data$x, numbers[, 1], objective = "reg:expectileerror", expectile_alpha = 1:3 / 4, base_score = 1), "rising"
+  )
   expect_refusal(boost(data$x, numbers, num_target = 2), "`num_target` is 2")
   expect_refusal(boost(data$x, numbers, eval_metric = "ndcg"), "3 outputs")
   expect_refusal(boost(data$x, cbind(1:120, 0), objective = "count:poisson"), "in column 2 is 0")

@@ -14,7 +14,8 @@ score_of <- function(metric, scores, label, ...) {
 test_that("queries are the same by sizes, offsets, numbers or names", {
   offsets <- c(0L, as.integer(cumsum(sizes)))
   expect_identical(getinfo(ranked, "group"), offsets)
-  for (queries in list(list(group = sizes), list(group = offsets), list(qid = 10 * qid), list(qid = rev(letters)[qid]))) {
+  forms <- list(list(group = sizes), list(group = offsets), list(qid = 10 * qid), list(qid = rev(letters)[qid]))
+  for (queries in forms) {
     expect_identical(getinfo(do.call(xgb.DMatrix, c(list(data$x), queries)), "qid"), qid)
   }
   weighted <- xgb.DMatrix(data$x, info = list(weight = seq_along(sizes), group = sizes))
@@ -22,7 +23,9 @@ test_that("queries are the same by sizes, offsets, numbers or names", {
 })
 
 test_that("slices and folds keep queries whole", {
-  expect_identical(getinfo(ranked[c(which(qid == 3), which(qid == 2), which(qid == 2)), ], "group"), c(0L, 8L, 11L, 14L))
+  expect_identical(
+    getinfo(ranked[c(which(qid == 3), which(qid == 2), which(qid == 2)), ], "group"), c(0L, 8L, 11L, 14L)
+  )
   expect_refusal(ranked[1:10, ], "Row 5's query is split in the slice.*Rows 5 to 12")
   expect_refusal(ranked[c(2, 2, 3), ], "Row 2's query")
   expect_identical(getinfo(xgb.slice.DMatrix(ranked, 1:10, allow_groups = TRUE), "group"), c(0L, 1L, 4L, 10L))
@@ -31,7 +34,9 @@ test_that("slices and folds keep queries whole", {
   drawn <- cv(nfold = 2)
   expect_setequal(unlist(drawn$folds), seq_along(qid))
   expect_length(intersect(qid[drawn$folds[[1]]], qid[drawn$folds[[2]]]), 0)
-  expect_identical(cv(folds = lapply(drawn$folds, function(rows) rows[order(rows %% 2)]))$evaluation_log, drawn$evaluation_log)
+  expect_identical(
+    cv(folds = lapply(drawn$folds, function(rows) rows[order(rows %% 2)]))$evaluation_log, drawn$evaluation_log
+  )
   expect_refusal(cv(folds = list(1:60, 61:120)), "Row 61's query is split in the training rows of fold 1")
   expect_refusal(cv(nfold = 8), "has 7 queries")
   queries <- function(preds, dtrain) list(metric = "queries", value = length(getinfo(dtrain, "group")) - 1)
@@ -78,7 +83,9 @@ test_that("the gradients are those of each pair in turn, however far apart the s
 
 test_that("drawn pairs learn the order, and follow the seed", {
   fit <- function(seed) {
-    params <- c(ndcg, lambdarank_pair_method = "mean", lambdarank_num_pair_per_sample = 2, min_child_weight = 0, seed = seed)
+    params <- c(
+      ndcg, lambdarank_pair_method = "mean", lambdarank_num_pair_per_sample = 2, min_child_weight = 0, seed = seed
+    )
     xgb.train(params, ranked, 15, list(train = ranked), verbose = 0)
   }
   first <- fit(1)
@@ -101,6 +108,10 @@ test_that("bad queries are refused by row or argument", {
   expect_refusal(xgb.train(ndcg, three(0:2, qid = 1:3), 1), "No query in `data` has two different labels")
   expect_refusal(xgb.train(ndcg, three(c(0, 1, 40)), 1), "ndcg_exp_gain")
   expect_refusal(xgb.train(list(objective = "rank:map"), ranked, 1), "labels of 0 or 1")
-  expect_refusal(xgb.train(ndcg, ranked, 1, list(test = xgb.DMatrix(data$x, grades))), "`group` or `qid` in `evals\\$test`")
-  for (name in c("ndcg@0", "map@1.5", "ams")) expect_refusal(xgb.train(c(ndcg, eval_metric = name), ranked, 1), "not understood")
+  expect_refusal(
+    xgb.train(ndcg, ranked, 1, list(test = xgb.DMatrix(data$x, grades))), "`group` or `qid` in `evals\\$test`"
+  )
+  for (name in c("ndcg@0", "map@1.5", "ams")) {
+    expect_refusal(xgb.train(c(ndcg, eval_metric = name), ranked, 1), "not understood")
+  }
 })

@@ -13,7 +13,9 @@ test_that("refreshing on the same rows changes nothing, and on others only the v
   expect_identical(predict(moved, later, predleaf = TRUE), predict(earlier, later, predleaf = TRUE))
   expect_identical(moved$model, update_on(new$frame, new$number + 5, updater = "refresh")$model)
   expect_equal(moved$evaluation_log$iter, 1:5)
-  expect_equal(moved$evaluation_log$new_rmse[5], sqrt(mean((predict(moved, later) - new$number - 5)^2)), tolerance = 1e-6)
+  expect_equal(
+    moved$evaluation_log$new_rmse[5], sqrt(mean((predict(moved, later) - new$number - 5)^2)), tolerance = 1e-6
+  )
   expect_identical(xgb.train(list(), xgb.DMatrix(later, new$number), 2, xgb_model = moved)$niter, 7L)
   expect_identical(update_on(later, new$number, updater = "refresh", nrounds = 2)$niter, 2L)
 })
@@ -33,7 +35,9 @@ test_that("leaves without rows are empty, and constraints and quantiles hold", {
   path <- sapply(-3:3, function(value) predict(reversed, cbind(normal = value, new$x[, -1])))
   expect_true(all(path[, -1] >= path[, -7]))
   medians <- boost(old$x, old$number, objective = "reg:absoluteerror")
-  expect_equal(predict(update_on(old$x, old$number, updater = "refresh", model = medians), old$x), predict(medians, old$x))
+  expect_equal(
+    predict(update_on(old$x, old$number, updater = "refresh", model = medians), old$x), predict(medians, old$x)
+  )
   kept <- update_on(new$x, new$number, updater = "refresh", refresh_leaf = FALSE, model = medians)
   expect_identical(predict(kept, old$x), predict(medians, old$x))
 })
