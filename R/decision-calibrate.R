@@ -74,7 +74,10 @@ labelled_prob <- function(prob, label, weights, positive) {
 #' @noRd
 fit_calibration <- function(prob, outcome, names, method, weight = 1, cluster = seq_along(outcome)) {
   weight <- rep_len(weight / mean(weight), length(outcome))
-  if (method == "auto") method <- helpful_calibration(prob, outcome, weight, cluster)
+  if (method == "auto") {
+    rows <- evenly_spaced(seq_along(outcome), most_rows_to_choose)
+    method <- helpful_calibration(take_rows(prob, rows), outcome[rows], weight[rows], cluster[rows])
+  }
   curves <- if (method == "none") {
     list()
   } else if (is.matrix(prob)) {
@@ -117,13 +120,17 @@ apply_curve <- function(curve, prob) {
     rep(curve$y, length(prob))
   } else {
     # Joining the blocks' centres, rather than stepping, keeps rows ranked for a capacity limit.
-    stats::approx(curve$x, curve$y, prob, rule = 2L, ties = "ordered")$y
+    x <- curve$x
+    y <- curve$y
+    prob <- pmin.int(pmax.int(prob, x[1L]), x[length(x)])
+    left <- .bincode(prob, x, right = FALSE, include.lowest = TRUE)
+    y[left] + (y[left + 1L] - y[left]) * ((prob - x[left]) / (x[left + 1L] - x[left]))
   }
 }
 
 #' @param prob Numeric vector.
 #' @noRd
-safe_logit <- function(prob) stats::qlogis(pmin(pmax(prob, 1e-7), 1 - 1e-7))
+safe_logit <- function(prob) stats::qlogis(pmin.int(pmax.int(prob, 1e-7), 1 - 1e-7))
 
 #' @param calibration A calibration.
 #' @param prob Vector or matrix of probabilities in its order.

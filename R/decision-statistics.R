@@ -46,3 +46,12 @@ cross_fit <- function(cluster, score) {
   }
   values
 }
+
+# More rows than this change no choice of a few numbers, such as a blend's shares or a calibration's kind.
+most_rows_to_choose <- 50000L
+
+#' At most some number of a vector's values
+#' @param x Vector.
+#' @param most Whole number.
+#' @noRd
+evenly_spaced <- function(x, most) if (length(x) > most) x[seq(1, length(x), length.out = most)] else x

@@ -1,8 +1,5 @@
 # The trees of a classifier: each member's rounds and its share in the blend, chosen on held-out rows.
 
-# More rows than this change no choice of a few numbers, such as the shares or a calibration's kind.
-most_rows_to_choose <- 50000L
-
 #' Train each member on each fold, and then their blend on all rows
 #' @param dmatrix A DMatrix whose label is the outcome.
 #' @param given List from `gather_params()`.
@@ -91,9 +88,3 @@ blend_table <- function(members, shares) {
     max_depth = as.integer(field("task", "params", "max_depth")), learning_rate = field("task", "params", "learning_rate")
   ))
 }
-
-#' At most some number of a vector's values
-#' @param x Vector.
-#' @param most Whole number.
-#' @noRd
-evenly_spaced <- function(x, most) if (length(x) > most) x[seq(1, length(x), length.out = most)] else x
