@@ -117,6 +117,10 @@ model_explain <- function(compiled, query, kind) {
     .Call(`_costboost_model_explain`, compiled, query, kind)
 }
 
+frame_row <- function(frame, names, kinds, levels) {
+    .Call(`_costboost_frame_row`, frame, names, kinds, levels)
+}
+
 trainer_start <- function(datasets, plans, params, metrics, resources) {
     .Call(`_costboost_trainer_start`, datasets, plans, params, metrics, resources)
 }

@@ -16,7 +16,10 @@ cell_names <- function(payoff) {
 
 #' @param cells List matrix.
 #' @noRd
-is_constant <- function(cells) all(lengths(cells) == 1L & !has_formula(cells))
+is_constant <- function(cells) {
+  for (cell in cells) if (length(cell) != 1L || is.call(cell)) return(FALSE)
+  TRUE
+}
 
 #' @param cells List matrix.
 #' @noRd

@@ -86,7 +86,9 @@ scores_of_rows <- function(scores, rows) {
 #' @param prob Value from `align_prob()`.
 #' @param cells List matrix from `payoff_cells()`.
 #' @noRd
-choose_actions <- function(prob, cells) with_engine(best_actions(prob, cells, engine_resources()))
+choose_actions <- function(prob, cells) {
+  with_engine(best_actions(prob, cells, if (NROW(prob) == 1L) row_resources else engine_resources()))
+}
 
 #' Each row's action where there is no limit; `NA` where one of its payoffs is
 #' @param rule List, as described above.
@@ -144,7 +146,7 @@ apply_policy <- function(rule, scores, batch_limits = NULL) {
 #' @param codes Integer vector of actions.
 #' @param cells List matrix with a row for each action.
 #' @noRd
-as_actions <- function(codes, cells) structure(codes, levels = rownames(cells), class = "factor")
+as_actions <- function(codes, cells) `class<-`(`attr<-`(codes, "levels", dimnames(cells)[[1L]]), "factor")
 
 #' Actions that a user has given by name, as rows of a payoff
 #' @param actions Factor, or a character, logical or numeric vector.

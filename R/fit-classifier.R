@@ -68,7 +68,9 @@ corrected_prob <- function(corrections, prob) {
 
 #' @export
 fit_predictions.costboost <- function(fit, features) {
-  prob <- corrected_prob(fit, unname(stats::predict(fit$booster, features)))
+  # Without its class, a fit's fields are read without a search for methods.
+  fit <- unclass(fit)
+  prob <- corrected_prob(fit, predict_row(fit$booster, features) %||% unname(stats::predict(fit$booster, features)))
   if (is.matrix(prob)) colnames(prob) <- fit$outcomes
   prob
 }

@@ -45,13 +45,13 @@ predict.costboost <- function(object, newdata, type = c("action", "prob", "value
   }
   fit <- with_other_terms(fit, payoff, base_rate, type == "action")
   if (type == "prob") {
-    return(fit_probabilities(fit, fit_predictions(fit, fit_features(fit, newdata))))
+    return(fit_probabilities(fit, new_predictions(fit, newdata)))
   }
   scores <- score_rows(fit, newdata, data)
   if (type == "value") {
     return(values_of(scores))
   }
-  limits <- new_limits(rownames(scores$cells), budget = budget, capacity = capacity)
+  limits <- if (!is.null(budget %||% capacity)) new_limits(rownames(scores$cells), NULL, budget, capacity)
   if (!is.null(limits)) limits <- new_row_limits(limits, newdata, data, scores$rows)
   as_actions(apply_policy(fit$rule, scores, limits), scores$cells)
 }
@@ -125,25 +125,38 @@ fit_features <- function(fit, newdata, arg = "newdata") {
   if (is.null(fit$recipe)) newdata else recipe_features(fit$recipe, newdata, arg)
 }
 
+#' What a fit's model predicts for new rows
+#' @inheritParams with_other_terms
+#' @noRd
+new_predictions <- function(fit, newdata) {
+  parts <- unclass(fit)
+  # A recipe that computes nothing has nothing to do for a row in which the booster finds its columns.
+  ready <- length(parts$recipe$computed) == 0L && !is.null(plain_row(newdata, .subset2(parts$booster, "schema")))
+  fit_predictions(fit, if (ready) newdata else fit_features(fit, newdata))
+}
+
 #' The scores of new rows (see decision-policy.R), with their number of `rows`
 #' @inheritParams with_other_terms
 #' @noRd
 score_rows <- function(fit, newdata, data = NULL) {
-  predictions <- fit_predictions(fit, fit_features(fit, newdata))
+  predictions <- new_predictions(fit, newdata)
   rows <- NROW(predictions)
-  payoff <- fit$payoff
-  if (has_vectors(c(payoff$cells, limit_cells(fit$limits))) && is.null(attr(payoff, "for_new_rows"))) {
+  payoff <- .subset2(fit, "payoff")
+  limits <- .subset2(fit, "limits")
+  cells <- .subset2(payoff, "cells")
+  constant <- is_constant(cells)
+  varying <- c(if (!constant) cells, if (!is.null(limits)) limit_cells(limits))
+  if (length(varying) > 0L && has_vectors(varying) && is.null(attr(payoff, "for_new_rows"))) {
     fail(c(
       "The fit's payoffs or costs are vectors for its training rows.",
       i = "Pass those of the new rows as {.arg payoff}, or fit with formulas such as `~ -amount`."
     ))
   }
-  cells <- payoff$cells
-  if (!is_constant(cells)) {
+  if (!constant) {
     cells <- payoff_cells(payoff, rows, new_side(cells, newdata, data, rows), "newdata", allow_missing = TRUE)
     warn_of_missing(cells)
   }
-  limits <- if (!is.null(fit$limits)) new_row_limits(fit$limits, newdata, data, rows)
+  if (!is.null(limits)) limits <- new_row_limits(limits, newdata, data, rows)
   c(fit_scores(fit, predictions, cells), list(limits = limits, rows = rows))
 }
 

@@ -47,12 +47,9 @@ predict.costboost_booster <- function(object, newdata, missing = NA, outputmargi
                                       iterationrange = NULL, strict_shape = FALSE,
                                       avoid_transpose = FALSE, validate_features = FALSE,
                                       base_margin = NULL, ..., ntreelimit = NULL, reshape = NULL, type = NULL) {
-  entry <- model_entry(object)
-  # Scoring row by row must not pay for checks that are settled by the model, or by the absence of arguments.
-  query <- entry$row_query
-  if (nargs() == 2L && !is.null(entry$pointer) && is_plain_row(newdata, query$features)) {
-    query$features$values <- newdata
-    return(with_row_names(booster_scores(entry$parts$model, entry$pointer, query, FALSE), newdata))
+  row <- if (nargs() == 2L) predict_row(object, newdata)
+  if (!is.null(row)) {
+    return(with_row_names(row, newdata))
   }
   compiled <- compiled_model(object)
   # Without its class, a booster's fields are read without a search for methods.
@@ -204,41 +201,6 @@ new_features <- function(newdata, schema, missing) {
     newdata <- matrix(newdata)
   }
   align_features(as_features(newdata, "newdata", missing, keep = schema$names), schema, "newdata")
-}
-
-#' The query for one row of plain numbers, but for its values; `NULL` if the model needs more
-#' @param booster The parts of a booster, checked.
-#' @noRd
-row_query <- function(booster) {
-  schema <- booster$schema
-  if (all(schema$kinds == "number") && is.null(schema$needs_margin)) {
-    features <- list(
-      values = NULL, rows = 1L, positions = seq_along(schema$kinds), names = schema$names,
-      missing = schema$missing %||% NA_real_
-    )
-    # One row is no work for threads or vectors.
-    list(
-      features = features, base_margin = NULL, rounds = rounds_to_use(booster, NULL, NULL),
-      resources = list(threads = 1L, isa = 0L)
-    )
-  }
-}
-
-#' Whether new data is one row of plain numbers in just the model's columns, which needs no other check
-#' @inheritParams predict.costboost_booster
-#' @param features List from `row_query()`, or `NULL`.
-#' @noRd
-is_plain_row <- function(newdata, features) {
-  columns <- length(features$positions)
-  if (columns == 0L || !is.object(newdata)) {
-    return(
-      columns > 0L && is.numeric(newdata) && identical(dim(newdata), c(1L, columns)) &&
-        identical(dimnames(newdata)[[2L]], features$names)
-    )
-  }
-  values <- if (is.data.frame(newdata)) unclass(newdata)
-  length(values) == columns && identical(names(values), features$names) &&
-    all(lengths(values, FALSE) == 1L & vapply(values, is.numeric, NA) & !vapply(values, is.object, NA))
 }
 
 #' The engine's values as a vector, a matrix of rows by classes, or the likeliest classes

@@ -324,6 +324,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// frame_row
+SEXP frame_row(SEXP frame, SEXP names, SEXP kinds, SEXP levels);
+RcppExport SEXP _costboost_frame_row(SEXP frameSEXP, SEXP namesSEXP, SEXP kindsSEXP, SEXP levelsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type frame(frameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type names(namesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type kinds(kindsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type levels(levelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(frame_row(frame, names, kinds, levels));
+    return rcpp_result_gen;
+END_RCPP
+}
 // trainer_start
 SEXP trainer_start(const Rcpp::List& datasets, const Rcpp::List& plans, const Rcpp::List& params, const Rcpp::List& metrics, const Rcpp::List& resources);
 RcppExport SEXP _costboost_trainer_start(SEXP datasetsSEXP, SEXP plansSEXP, SEXP paramsSEXP, SEXP metricsSEXP, SEXP resourcesSEXP) {
@@ -435,6 +448,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_costboost_model_predict", (DL_FUNC) &_costboost_model_predict, 3},
     {"_costboost_model_leaves", (DL_FUNC) &_costboost_model_leaves, 2},
     {"_costboost_model_explain", (DL_FUNC) &_costboost_model_explain, 3},
+    {"_costboost_frame_row", (DL_FUNC) &_costboost_frame_row, 4},
     {"_costboost_trainer_start", (DL_FUNC) &_costboost_trainer_start, 5},
     {"_costboost_trainer_advance", (DL_FUNC) &_costboost_trainer_advance, 3},
     {"_costboost_trainer_read", (DL_FUNC) &_costboost_trainer_read, 4},
