@@ -62,17 +62,16 @@ cross_validate_rule <- function(learnt, cases, problem, resample, targeted = TRU
 #' The fields of a fit that describe its merit
 #' @param fit A fit that can score rows already.
 #' @param held_out List from `cross_validate_rule()`.
+#' @param final_action Integer vector: the fit's own actions for those rows.
 #' @inheritParams learn_values
 #' @noRd
-assess_fit <- function(fit, held_out, problem, resample) {
+assess_fit <- function(fit, held_out, final_action, problem, resample) {
   rewards <- held_out$rewards
   sample <- held_out$sample
   words <- payoff_words(fit$payoff)$actions
   untargeted <- best_baseline(rewards, sample$weight, held_out$limits, words)
   baseline <- if (is.null(held_out$today)) untargeted else given_baseline(rewards, held_out$today)
   constant <- best_baseline(rewards, sample$weight)
-  refitted <- take_rows(fit_predictions(fit, new_dmatrix(list(features = problem$features))), held_out$row)
-  final_action <- apply_policy(fit$rule, c(fit_scores(fit, refitted, held_out$cells), held_out["limits"]))
   extra <- price_variance(fit$rule$prices, held_out)
   gain_over <- function(baseline) {
     estimate <- estimate_gain(rewards, held_out$action, sample, baseline, refit_inflation, held_out, extra)

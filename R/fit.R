@@ -267,8 +267,13 @@ fit_problem <- function(problem, cases) {
     validated <- cross_validate_rule(learnt, cases, problem, resample, targeted)
     fit <- learnt$model
     fit[c("format", "payoff", "limits")] <- list(costboost_format, cases$payoff, problem$frozen_limits)
-    fit$rule <- validated$rule
-    replace(fit, assessed_fields, assess_fit(fit, validated$held_out, problem, resample)[assessed_fields])
+    held_out <- validated$held_out
+    refitted <- take_rows(fit_predictions(fit, new_dmatrix(list(features = problem$features))), held_out$row)
+    scores <- c(fit_scores(fit, refitted, held_out$cells), held_out["limits"])
+    # The refit's values are spread and tied otherwise than the folds', so the folds' prices would miss the limits.
+    fit$rule <- with_prices(validated$rule, scores, held_out$sample$weight)
+    assessment <- assess_fit(fit, held_out, apply_policy(fit$rule, scores), problem, resample)
+    replace(fit, assessed_fields, assessment[assessed_fields])
   }
   fit <- assessed(TRUE)
   if (isTRUE(learnt$needs_evidence)) {

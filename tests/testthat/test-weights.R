@@ -56,3 +56,14 @@ test_that("a baseline is today's rule, as a formula or as a column", {
   earns <- function(action) profit(action, shop$returned, coupon) / 900
   expect_equal(fit$estimate$gain, earns(fit$held_out$action) - earns(today))
 })
+
+test_that("a fit's prices hold its limit under the model that is deployed", {
+  flags <- data.frame(a = shop$X1 > 0, b = shop$X2 > 0, c = shop$n > 1, returned = shop$returned)
+  for (share in c(0.1, 0.2, 0.3)) {
+    treated <- function(data) {
+      mean(predict(quick_fit(returned ~ ., data, coupon, max_share = c(coupon = share)), data) == "coupon")
+    }
+    expect_lte(treated(flags), share)
+    expect_equal(treated(shop[c("X1", "X2", "returned")]), share, tolerance = 0.15)
+  }
+})
