@@ -181,7 +181,8 @@ param_table <- c(
       NULL, function(value, arg) as_numbers(value, arg), "a number, or one for each output",
       paste(
         "The prediction before the first tree; a margin with several classes. By default it is",
-        "estimated from the labels, and is 0.5 with an R objective."
+        "estimated from the labels, and is 0.5 with an R objective. As in xgboost it is 0.5 for `\"survival:aft\"` too,",
+        "unless logistic or extreme times lie too far from there to be learnt."
       )
     ),
     num_class = number_param(

@@ -52,6 +52,14 @@ test_that("times far in the tails still pull the model towards them", {
   }
 })
 
+test_that("times in days are learnt under every distribution's defaults", {
+  days <- survival::Surv(lung$time, lung$status)
+  for (name in c("normal", "logistic", "extreme")) {
+    times <- predict(xgboost(x, days, nrounds = 15, max_depth = 2, aft_loss_distribution = name), x)
+    expect_equal(median(times), 350, tolerance = 0.3)
+  }
+})
+
 test_that("a Surv object gives the fields that xgboost documents", {
   fields <- function(times) {
     lapply(c("label", "label_lower_bound", "label_upper_bound"), getinfo, object = xgb.DMatrix(cbind(1:2), times))

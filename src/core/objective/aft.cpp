@@ -41,20 +41,21 @@ struct Normal {
     return polynomial(kFit, (x - 5) * inverse) * inverse;
   }
 
-  // Mirrored so that the density at `near` is the higher, and measured in that density.
+  // Mirrored so that the density at `inner` is the higher, and measured in that density.
   static COSTBOOST_INLINE Slopes derive(double low, double high) {
     constexpr double kRootOfTwoPi = 2.5066282746310002;
     const bool mirrored = low + high < 0;
-    const double near = choose(mirrored, -high, low);
-    const double far = choose(mirrored, -low, high);
-    const double density = precise_exp((near - far) * (near + far) / 2);
-    const double tail = mills_ratio(__builtin_fabs(near));
-    const double above = choose(near < 0, kRootOfTwoPi * precise_exp(near * near / 2) - tail, tail);
-    const double inverse = 1 / (above - density * mills_ratio(far));
+    const double inner = choose(mirrored, -high, low);
+    const double outer = choose(mirrored, -low, high);
+    const double density = precise_exp((inner - outer) * (inner + outer) / 2);
+    const double tail = mills_ratio(__builtin_fabs(inner));
+    const double above =
+        choose(inner < 0, kRootOfTwoPi * precise_exp(inner * inner / 2) - tail, tail);
+    const double inverse = 1 / (above - density * mills_ratio(outer));
     const double first = (density - 1) * inverse;
     const bool exact = high - low < kNarrowest;
     return {choose(exact, -low, choose(mirrored, -first, first)),
-            choose(exact, 1, first * first + (far * density - near) * inverse)};
+            choose(exact, 1, first * first + (outer * density - inner) * inverse)};
   }
 };
 
@@ -108,8 +109,25 @@ class Aft : public Linked<LogLink> {
         });
   }
 
-  // xgboost does not estimate it.
-  std::vector<float> base_score(const Sample& /*sample*/) const override { return {0.5F}; }
+  // xgboost always starts from 0.5. Times in days lie many scales from there, where only the normal
+  // loss still has the curvature to find its way; the others then start from the typical time.
+  std::vector<float> base_score(const Sample& sample) const override {
+    constexpr float kUsual = 0.5F;
+    constexpr double kMostScales = 4;
+    if (std::is_same_v<Distribution, Normal>) return {kUsual};
+    const std::array<std::vector<double>, 2> bounds = log_bounds(sample.targets());
+    double total = 0;
+    double weight = 0;
+    for (std::size_t row = 0; row < sample.rows(); ++row) {
+      const double known = std::isfinite(bounds[1][row]) ? bounds[1][row] : bounds[0][row];
+      if (!std::isfinite(known)) continue;
+      total += known * sample.weight(row);
+      weight += sample.weight(row);
+    }
+    const bool distant =
+        weight > 0 && std::abs(total / weight - std::log(kUsual)) > kMostScales * scale_;
+    return {distant ? static_cast<float>(std::exp(total / weight)) : kUsual};
+  }
 
  private:
   double scale_;
