@@ -15,7 +15,9 @@ family_fields <- list(
     with(censored_times(margin), list(label_lower_bound = time, label_upper_bound = ifelse(seen, time, Inf)))
   },
   grades = function(margin) {
-    list(label = findInterval(margin + rnorm(length(margin)), 0:3), group = rep(query_rows, length(margin) / query_rows))
+    list(
+      label = findInterval(margin + rnorm(length(margin)), 0:3), group = rep(query_rows, length(margin) / query_rows)
+    )
   },
   targets = function(margin) list(label = cbind(margin, abs(margin), 2 * sin(margin)) + rnorm(3L * length(margin))),
   number = function(margin) list(label = outcomes$number(margin)),
@@ -51,7 +53,12 @@ families <- list(
   ),
   "Dropout of 10%" = family(
     "binary", list(objective = "binary:logistic", booster = "dart", rate_drop = 0.1),
-    list(list(objective = "binary", boosting = "dart", drop_rate = 0.1, skip_drop = 0, uniform_drop = TRUE, xgboost_dart_mode = TRUE))
+    list(
+      list(
+        objective = "binary", boosting = "dart", drop_rate = 0.1, skip_drop = 0, uniform_drop = TRUE,
+        xgboost_dart_mode = TRUE
+      )
+    )
   ),
   "Refreshing 50 trees" = family("binary", list(objective = "binary:logistic"), updates = TRUE)
 )
@@ -90,10 +97,14 @@ family_like_lightgbm <- function(...) {
 
 family_like_catboost <- function(data, work) {
   rows <- data$train
-  label <- rows[["label"]] %||% cbind(rows$label_lower_bound, replace(rows$label_upper_bound, rows$label_upper_bound == Inf, -1))
+  label <- rows[["label"]] %||% cbind(
+    rows$label_lower_bound, replace(rows$label_upper_bound, rows$label_upper_bound == Inf, -1)
+  )
   query <- if (!is.null(rows$group)) rep(seq_along(rows$group), rows$group)
   params <- replace(catboost_params(work), "loss_function", work$catboost)
-  function() catboost::catboost.train(catboost::catboost.load_pool(rows$data, label = label, group_id = query), params = params)
+  function() {
+    catboost::catboost.train(catboost::catboost.load_pool(rows$data, label = label, group_id = query), params = params)
+  }
 }
 
 # The objective's own metric on the held-out rows, as costboost takes it from any package's margins.
