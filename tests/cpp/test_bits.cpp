@@ -79,10 +79,10 @@ std::uint64_t digest_of(const ObjectiveSpec& objective, const std::string& metri
 
 TEST_CASE("training, prediction and explanation give the pinned bits") {
   for (const Resources& resources : {with_threads(1, Isa::kBaseline), with_threads(2)}) {
-    CHECK(digest_of({"binary:logistic"}, "logloss", false, resources) == 0xde308878d29a7862);
-    CHECK(digest_of({"multi:softprob", 3}, "mlogloss", false, resources) == 0xe20f007b7a2a491f);
-    CHECK(digest_of({"reg:squarederror"}, "rmse", true, resources) == 0xbb75982ef34afcf2);
-    CHECK(digest_of({"reg:tweedie", 1, {1.5F}}, "mae", false, resources) == 0x076b902515c756eb);
+    CHECK(digest_of({"binary:logistic"}, "logloss", false, resources) == 0xde308878d29a7862U);
+    CHECK(digest_of({"multi:softprob", 3}, "mlogloss", false, resources) == 0xe20f007b7a2a491fU);
+    CHECK(digest_of({"reg:squarederror"}, "rmse", true, resources) == 0xbb75982ef34afcf2U);
+    CHECK(digest_of({"reg:tweedie", 1, {1.5F}}, "mae", false, resources) == 0x076b902515c756ebU);
   }
 }
 
