@@ -79,8 +79,11 @@ std::vector<WeightedValue> sample_by_weight(const Entries& entries, RowWeights w
   double passed = 0;
   double next = place(0);
   for (std::size_t i = 0; i < entries.count; ++i) {
-    for (passed += weight(i); next < passed; next = place(sample.size()))
+    passed += weight(i);
+    while (next < passed) {
       sample.push_back({entries.values[i], stretch});
+      next = place(sample.size());
+    }
   }
   return sample;
 }

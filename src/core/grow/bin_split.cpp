@@ -56,7 +56,8 @@ BinFlags settle_levels(const Bins& bins, const BinFlags& met, const Sums& total,
 
 double threshold_before(const Bins& bins, std::size_t position) {
   if (position == 0) return -kInfinity;
-  return position <= bins.cuts.size() ? bins.cuts[position - 1] : kInfinity;
+  if (position > bins.cuts.size()) return kInfinity;
+  return bins.cuts[position - 1];
 }
 
 }  // namespace
