@@ -96,20 +96,25 @@ centre_within <- function(x, group, weight) {
 #' @param small Number: the rate for up to 20,000 rows.
 #' @param rows Whole number.
 #' @noRd
-learner_rate <- function(small, rows) min(0.4, small * sqrt(max(1, rows / 20000)))
+learner_rate <- function(small, rows) min(0.15, small * sqrt(max(1, rows / 20000)))
 
 #' The default parameters of each kind of learner
 #' @inheritParams learner_rate
 #' @param kurtosis Number: of the outcome. A rare or skewed one needs more rows in a leaf.
 #' @noRd
 learner_params <- function(rows, kurtosis) {
+  # A tree needs only so many rows, if they are the ones with large gradients.
+  sampling <- if (rows > 100000) list(subsample = 0.25, sampling_method = "gradient_based") else list(subsample = 0.5)
   trees <- function(depth, rate, leaf, ...) {
-    list(max_depth = depth, learning_rate = learner_rate(rate, rows), min_child_weight = max(5, leaf), ...)
+    c(sampling, list(
+      objective = "reg:squarederror", max_depth = depth, learning_rate = learner_rate(rate, rows),
+      min_child_weight = max(5, leaf), cat_penalty = 1, ...
+    ))
   }
   list(
     baseline = trees(4, 0.1, min(rows / 20, 10 * (kurtosis - 2)), reg_lambda = 5),
-    # Stumps find the weak and smooth effects that deeper trees lose in the noise.
-    effects = list(trees(3, 0.05, rows / 100), trees(1, 0.1, rows / 10)),
+    # Stumps find the weak and smooth effects that deeper trees lose in the noise, unless there are very many rows.
+    effects = c(list(trees(3, 0.05, rows / 100)), if (rows <= 300000) list(trees(1, 0.1, rows / 10))),
     # The first rounds of a weak effect are too noisy to stop on. The blend scales them down if need be.
     least_rounds = as.integer(round(1 / learner_rate(0.05, rows)))
   )
@@ -136,8 +141,7 @@ relabel <- function(data, label, weight) {
 #' @noRd
 train_learner <- function(params, data, problem, resample, least = 1L) {
   settings <- problem$settings
-  defaults <- c(params, list(objective = "reg:squarederror", subsample = 0.5, cat_penalty = 1))
-  task <- problem_task(override_params(defaults, problem$given), data)
+  task <- problem_task(override_params(params, problem$given), data)
   own <- lapply(resample$models, function(model) which(resample$fold %in% model$folds))
   plans <- Map(function(model, own) {
     new_plan(model$training, list(test = resample$rows[own]), where = model$where)

@@ -32,8 +32,9 @@
 #' the gain that was tested. `predict(type = "value")` gives the model's values either way.
 #'
 #' @section Method:
-#' Boosted trees fit the outcome over all arms. Trees of depth 1 and of depth 3 then fit each arm's effect on the loss
-#' of Nie and Wager's R-learner. A regression on held-out rows weighs those, and shrinks them towards an effect that is
+#' Boosted trees fit the outcome over all arms. Trees of depth 3, and up to 300,000 rows also of depth 1, then fit each
+#' arm's effect on the loss of Nie and Wager's R-learner. A regression on held-out rows weighs those, and shrinks them
+#'   towards an effect that is
 #' the same for all rows. Tree parameters that you give act on all these models. Held-out rows are scored by doubly
 #' robust estimates, which hold even if the models are poor, provided that the chances are right.
 #'
