@@ -7,9 +7,9 @@ source("bench/common.R")
 # A coupon costs 0.5 and a sale earns 10, so an effect of 0.05 is the hardest case: neither arm is better.
 offer <- payoff_table(coupon = c(no = -0.5, yes = 9.5), nothing = c(no = 0, yes = 10))
 
-# effect(x) is on the chance of a sale, and chance(x) is that of a coupon.
-scenario <- function(effect, rows = 2000L, chance = function(x) rep(0.5, nrow(x)), group_size = 1L, ...) {
-  list(effect = effect, rows = rows, chance = chance, group_size = group_size, arguments = list(...))
+# effect(x) is on the chance of a sale, chance(x) is that of a coupon, and `rate` scales the sales without one.
+scenario <- function(effect, rows = 2000L, chance = function(x) rep(0.5, nrow(x)), group_size = 1L, rate = 1, ...) {
+  list(effect = effect, rows = rows, chance = chance, group_size = group_size, rate = rate, arguments = list(...))
 }
 flat <- function(x) rep(0.05, nrow(x))
 step <- function(size) function(x) 0.05 + size * sign(x$X2)
@@ -20,6 +20,7 @@ scenarios <- list(
   `Nothing to gain, groups` = scenario(flat, group_size = 10L, group = "id"),
   `Nothing to gain, logged chances` = scenario(flat, chance = confounded, propensity = "chance"),
   `Nothing to gain, estimated chances` = scenario(flat, chance = confounded, propensity = "estimate"),
+  `Nothing to gain, rare sales, a tenth as control` = scenario(flat, chance = function(x) 0.9, rate = 0.1),
   `A weak gain` = scenario(step(0.06)),
   `A clear gain` = scenario(function(x) 0.05 + 0.2 * tanh(x$X2 + x$X3 * x$X4), rows = 4000L),
   `A clear gain, limited` = scenario(step(0.15), max_share = c(coupon = 0.25))
@@ -34,7 +35,7 @@ one_run <- function(run, case, population) {
   chance <- case$chance(trial)
   treated <- (runif(case$rows) < chance)[match(id, id)]
   shared <- if (case$group_size > 1L) runif(max(id), -0.1, 0.1)[id] else 0
-  sale <- runif(case$rows) < 0.2 + 0.4 * plogis(2 * trial$X1) + shared + treated * case$effect(trial)
+  sale <- runif(case$rows) < case$rate * (0.2 + 0.4 * plogis(2 * trial$X1)) + shared + treated * case$effect(trial)
   trial[c("id", "chance")] <- list(id, ifelse(treated, chance, 1 - chance))
   trial[c("arm", "sale")] <- list(ifelse(treated, "coupon", "nothing"), ifelse(sale, "yes", "no"))
   fit <- do.call(costboost, c(

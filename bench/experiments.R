@@ -56,12 +56,13 @@ rule_values <- function(name, run, task) {
   net <- t(t(grf_effects(name, run, task, settings_for(name))$effect) - task$cost[-1L])
   per_row <- max(task$cost) / 5
   queue <- maq::maq(net, task$cost[-1L], scores[, -1L] - scores[, 1L])
-  ours <- function(...) match(predict(fit_task(task, run, ...), task$test), names(task$cost))
+  limited <- fit_task(task, run, budget = budget(task$cost[-1L], per_row = per_row))
+  fit <- fit_task(task, run)
+  theirs <- max.col(cbind(0, net), "first")
   pairs <- list(
-    none = list(ours(), max.col(cbind(0, net), "first")),
-    `a fifth` = list(
-      ours(budget = budget(task$cost[-1L], per_row = per_row)), 1L + predict(queue, per_row, type = "vector")
-    )
+    none = list(as.integer(predict(fit, task$test)), theirs),
+    `none, and no test for evidence` = list(max.col(predict(fit, task$test, type = "value"), "first"), theirs),
+    `a fifth` = list(as.integer(predict(limited, task$test)), 1L + predict(queue, per_row, type = "vector"))
   )
   sapply(pairs, function(pair) {
     difference <- earned(pair[[1L]]) - earned(pair[[2L]])
