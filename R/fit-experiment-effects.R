@@ -173,14 +173,15 @@ train_learner <- function(params, data, problem, resample, least = 1L) {
 #' @param coding Matrix of contrasts by arms.
 #' @param part Numeric vector: how much of each contrast is not in the others too.
 #' @param learners Whole number: the learners of one contrast.
-#' @return List of each term's `learner`, `coding` by arm, and the `prior` mean of its slope; 0 for the baseline.
+#' @return List of each term's `learner`, `contrast`, `coding` by arm, and the `prior` mean of its slope, which is 0
+#'   for the baseline.
 #' @noRd
 blend_terms <- function(coding, part, learners) {
-  contrast <- rep(seq_len(nrow(coding)), each = learners)
+  own <- rep(seq_len(nrow(coding)), each = learners)
+  contrast <- c(seq_len(nrow(coding)), own)
   list(
-    learner = c(rep(1L, nrow(coding)), 1L + seq_along(contrast)),
-    coding = coding[c(seq_len(nrow(coding)), contrast), , drop = FALSE],
-    prior = c(rep(0, nrow(coding)), part[contrast] / learners)
+    learner = c(rep(1L, nrow(coding)), 1L + seq_along(own)), contrast = contrast,
+    coding = coding[contrast, , drop = FALSE], prior = c(rep(0, nrow(coding)), part[own] / learners)
   )
 }
 
@@ -208,7 +209,7 @@ blend_learners <- function(margins, seen, terms, room) {
   average <- abs(terms$coding %*% level) / rowSums(abs(terms$coding)) * 2
   sd <- ifelse(is_baseline, 0.4 * average / room, 0.6 * terms$prior)
   slopes <- if (isTRUE(noise > 0)) {
-    shrunk_slopes(information / noise, colSums(scores) / noise, terms$prior, sd, !is_baseline)
+    shrunk_slopes(information / noise, colSums(scores) / noise, terms$prior, sd, !is_baseline, terms$contrast)
   } else {
     0 * terms$prior
   }
@@ -217,12 +218,13 @@ blend_learners <- function(margins, seen, terms, room) {
   list(loading = varying + (row(varying) == 1L), intercept = level - drop(centre %*% varying))
 }
 
-#' A regression's slopes under independent normal priors, times the probability that they are not all zero
+#' A regression's slopes under independent normal priors, each times the probability that its block is not all zero
 #' @param information,score Matrix and vector: X'X and X'y over the variance of the noise.
 #' @param mean,sd Numeric vectors: the priors.
 #' @param positive Logical vector: the slopes that must not be negative.
+#' @param block Integer vector.
 #' @noRd
-shrunk_slopes <- function(information, score, mean, sd, positive) {
+shrunk_slopes <- function(information, score, mean, sd, positive, block) {
   # The posterior mode, by coordinate descent.
   slopes <- mean
   for (j in rep(seq_along(slopes), 50L)) {
@@ -230,9 +232,13 @@ shrunk_slopes <- function(information, score, mean, sd, positive) {
     slope <- (sd[j]^2 * unexplained + mean[j]) / (sd[j]^2 * information[j, j] + 1)
     slopes[j] <- if (positive[j]) max(0, slope) else slope
   }
-  # The Bayes factor against an effect that is the same for all rows, which has prior odds of 1 to 4.
-  left <- score - drop(information %*% mean)
-  precision <- information * tcrossprod(sd) + diag(length(sd))
-  fit <- sum(mean * (score + left)) + sum(sd * left * solve(precision, sd * left, tol = 0))
-  slopes * stats::plogis((fit - determinant(precision)$modulus[[1L]]) / 2 + log(4))
+  # From the Bayes factor against an effect that is the same for all rows, which has prior odds of 1 to 4.
+  probability <- vapply(split(seq_along(block), block), function(own) {
+    unexplained <- score[own] - drop(information[own, -own, drop = FALSE] %*% slopes[-own])
+    left <- unexplained - drop(information[own, own] %*% mean[own])
+    precision <- information[own, own] * tcrossprod(sd[own]) + diag(length(own))
+    fit <- sum(mean[own] * (unexplained + left)) + sum(sd[own] * left * solve(precision, sd[own] * left, tol = 0))
+    stats::plogis((fit - determinant(precision)$modulus[[1L]]) / 2 + log(4))
+  }, 0)
+  slopes * unname(probability)[block]
 }
