@@ -1,4 +1,5 @@
 # A fit of an experiment on new rows, and in a file.
+# nolint start: object_length_linter. The names of methods are made of their generics and classes.
 
 #' @export
 fit_predictions.costboost_experiment <- function(fit, features) {
@@ -117,3 +118,4 @@ check_fit.costboost_experiment <- function(fit, booster) {
   check_part(is_finite(model[["intercept"]]) && length(model$intercept) == size[2L], "experiment$intercept")
   check_policy(fit)
 }
+# nolint end

@@ -1,4 +1,5 @@
 # What an experiment showed, for the printout and the plots. All of it is measured on held-out rows with overlap.
+# nolint start: object_length_linter. The names of methods are made of their generics and classes.
 
 #' @param cases List from `experiment_cases()`.
 #' @param trial List from `trial_rows()`, for the held-out rows.
@@ -146,3 +147,4 @@ describe_model.costboost_experiment <- function(fit) {
     Note = if (fit$nrounds == fit$most_rounds) "a model was still improving at its last round; raise `nrounds`."
   )
 }
+# nolint end

@@ -52,7 +52,7 @@ test_that("a row gets the same values alone, in a batch and from a file, which x
   expect_identical(capture.output(stored), capture.output(fit))
   expect_null(file_extras(fit)$served)
 
-  stored$experiment$loading <- stored$experiment$loading[, -1L]
+  stored$experiment$loading <- stored$experiment$loading[-1L, ]
   expect_error(xgb.load.raw(xgb.save.raw(stored)), "damaged")
 })
 
