@@ -58,14 +58,25 @@ sql_trees <- function(query, nodes, features) {
 sql_split_tests <- function(query, nodes, features) {
   column <- features[pmax(nodes$feature, 0L) + 1L]
   categorical <- nodes$category_count > 0L
-  operand <- sql_number(query, nodes$threshold)
+  threshold <- sql_number(query, nodes$threshold)
+  tests <- cbind(paste(column, "<", threshold), paste(column, ">=", threshold))
   levels <- split(nodes$categories, rep(seq_along(categorical), nodes$category_count))
-  operand[categorical] <- sprintf("(%s)", vapply(levels, toString, ""))
-  side <- function(by_number, by_level, takes_missing) {
-    test <- paste(column, ifelse(categorical, by_level, by_number), operand)
-    ifelse(takes_missing, paste(test, "OR", column, "IS NULL"), test)
-  }
-  cbind(side("<", "NOT IN", nodes$default_left), side(">=", "IN", !nodes$default_left))
+  listed <- as.character(Map(sql_among, column[categorical], levels))
+  tests[categorical, ] <- c(sprintf("NOT %s", listed), listed)
+  takes_missing <- cbind(nodes$default_left, !nodes$default_left) > 0
+  tests[takes_missing] <- paste(tests[takes_missing], "OR", column[row(tests)[takes_missing]], "IS NULL")
+  tests
+}
+
+#' Whether a column has one of some codes
+#'
+#' DuckDB makes a join of each longer list, and then takes time in the square of the trees.
+#' @param column String.
+#' @param codes Integer vector.
+#' @noRd
+sql_among <- function(column, codes) {
+  lists <- vapply(split(codes, (seq_along(codes) - 1L) %/% 4L), toString, "")
+  sql_sum(sprintf("%s IN (%s)", column, lists), " OR ")
 }
 
 #' What each cell of the payoff is multiplied by, and any `probabilities` among that

@@ -141,7 +141,7 @@ sql_name <- function(query, text) {
   as.character(dbplyr::escape(dbplyr::ident(enc2utf8(text)), parens = FALSE, collapse = NULL, con = query$con))
 }
 
-#' A sum, in nested groups since databases limit the depth of an expression
+#' A sum or the like, in nested groups since databases limit the depth of an expression
 #' @param terms Character vector of SQL.
 #' @param between String that joins them.
 #' @noRd
