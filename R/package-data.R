@@ -22,6 +22,26 @@
 #' table(retail$returned)
 "retail"
 
+#' Loans to consumers, and whether they went bad
+#'
+#' The source gives no units for the amounts.
+#'
+#' @format A data frame with 4,454 rows:
+#' \describe{
+#'   \item{amount, price}{Integer: the loan, and the price of the goods.}
+#'   \item{months}{Integer: the loan's term.}
+#'   \item{age, seniority}{Integer: the applicant's years of age, and in the job.}
+#'   \item{marital, home, job}{Factors: marital status, kind of home and kind of job.}
+#'   \item{income, expenses, assets, debt}{Integer, with some missing.}
+#'   \item{records}{Factor, `no` or `yes`: the applicant has records.}
+#'   \item{status}{Factor, `bad` or `good`.}
+#' }
+#' @source Lluis A. Belanche Munoz, by way of Gaston Sanchez and of `credit_data` in the CRAN package modeldata
+#'   (MIT licence; copyright Max Kuhn and Posit Software). Here the columns are renamed.
+#' @examples
+#' with(credit, table(records, status))
+"credit"
+
 #' Passengers of the Titanic, with a fixed test set
 #'
 #' The passengers of the Kaggle training set whose age and port are known.
