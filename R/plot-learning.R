@@ -1,7 +1,7 @@
 #' Plot the scores by round
 #'
-#' @param object A booster that was trained with `evals`, or the result of [xgb.cv()], which is drawn
-#'   with a band of one standard deviation over the folds.
+#' @param object The result of [xgb.cv()], which is drawn with a band of one standard deviation over the folds; or a
+#'   booster. One that was trained without `evals` has no scores, and shows the importance of its features instead.
 #' @param ... Must be empty.
 #' @return A ggplot, with a panel for each metric.
 #' @examples
@@ -18,6 +18,9 @@ autoplot.costboost_cv <- function(object, ...) {
 #' @export
 autoplot.costboost_booster <- function(object, ...) {
   check_no_dots(...)
+  if (is.null(object$evaluation_log)) {
+    return(xgb.ggplot.importance(xgb.importance(model = object), top_n = 20L))
+  }
   learning_plot(object$evaluation_log, object$eval_names, object$best_iteration)
 }
 

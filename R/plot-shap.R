@@ -1,7 +1,8 @@
 #' Plot SHAP values
 #'
 #' The summary has a row of points for each feature, coloured by its value. The dependence plot has a panel for
-#' each feature, with its SHAP values against its values; missing values are crosses at the right edge.
+#' each feature, with its SHAP values against its values; missing values are crosses at the right edge. In both, a
+#' factor's levels have a colour each, and the commonest are named.
 #'
 #' @param data Matrix or data frame of the rows to explain.
 #' @param shap_contrib Their SHAP values from `predict(predcontrib = TRUE)`, or `NULL` to compute them.
@@ -26,21 +27,29 @@
 #' @export
 xgb.ggplot.shap.summary <- function(data, shap_contrib = NULL, features = NULL, top_n = 10, model = NULL,
                                     trees = NULL, target_class = NULL, approxcontrib = FALSE, subsample = NULL) {
-  long <- shap_points(data, shap_contrib, features, top_n, model, trees, target_class, approxcontrib, subsample)$long
+  points <- shap_points(data, shap_contrib, features, top_n, model, trees, target_class, approxcontrib, subsample)
+  long <- points$long
   # Ranks keep one outlier from washing out the colours.
   long$level <- stats::ave(long$value, long$feature, FUN = function(value) {
     ranks <- rank(value, "keep")
     (ranks - min(ranks, Inf, na.rm = TRUE)) / max(1, diff(range(ranks, 1, na.rm = TRUE)))
   })
-  long$level[long$categorical] <- NA
+  named <- !is.na(long$name)
+  jitter <- ggplot2::position_jitter(0, 0.22, seed = 1L)
+  labels <- level_labels(long)
   ggplot2::ggplot(long, ggplot2::aes(.data$shap, .data$feature, colour = .data$level)) +
     ggplot2::geom_vline(xintercept = 0, colour = "grey55") +
-    ggplot2::geom_point(position = ggplot2::position_jitter(0, 0.25, seed = 1L), size = 0.9, alpha = 0.6) +
-    ggplot2::scale_y_discrete(limits = rev) +
+    ggplot2::geom_point(data = long[!named, ], position = jitter, size = 0.9, alpha = 0.6) +
+    ggplot2::geom_point(data = long[named, ], colour = long$colour[named], position = jitter, size = 0.9, alpha = 0.6) +
+    ggplot2::geom_text(
+      ggplot2::aes(label = .data$name), labels,
+      colour = labels$colour, nudge_y = 0.44, size = 3, check_overlap = TRUE
+    ) +
+    ggplot2::scale_y_discrete(limits = rev(levels(long$feature))) +
     ggplot2::scale_colour_viridis_c("Feature value", breaks = 0:1, labels = c("low", "high"), limits = 0:1, end = 0.9) +
     ggplot2::labs(
-      title = "What moves the predictions", x = "SHAP value: change in the margin", y = NULL,
-      caption = if (anyNA(long$level)) "Grey: missing, or a category"
+      title = "What moves the predictions", x = paste("SHAP value: change in the", points$margin), y = NULL,
+      caption = if (anyNA(long$level)) "Grey: missing"
     ) +
     plot_theme()
 }
@@ -64,9 +73,14 @@ xgb.plot.shap <- function(data, shap_contrib = NULL, features = NULL, top_n = 1,
     data.frame(feature = part$feature[1L], value = tapply(part$value, bin, mean), shap = tapply(part$shap, bin, mean))
   }))
   crosses <- ggplot2::geom_point(ggplot2::aes(x = Inf), long[absent, ], shape = 4L, colour = "grey35")
+  labels <- level_labels(long)
   picture <- ggplot2::ggplot(long[!absent, ], ggplot2::aes(.data$value, .data$shap)) +
     ggplot2::geom_hline(yintercept = 0, colour = "grey55") +
-    ggplot2::geom_point(colour = plot_colours[["main"]], size = 0.9, alpha = 0.4) +
+    ggplot2::geom_point(colour = long$colour[!absent], size = 0.9, alpha = 0.4) +
+    ggplot2::geom_text(
+      ggplot2::aes(y = .data$top, label = .data$name), labels,
+      colour = labels$colour, hjust = "inward", vjust = -0.7, size = 3, check_overlap = TRUE
+    ) +
     list(if (!is.null(lines)) ggplot2::geom_line(data = lines, colour = plot_colours[["second"]], linewidth = 0.8)) +
     list(
       if (check_flag(plot_NA, "plot_NA") && any(absent)) list(crosses, ggplot2::labs(caption = "Crosses: missing"))
@@ -74,7 +88,7 @@ xgb.plot.shap <- function(data, shap_contrib = NULL, features = NULL, top_n = 1,
     ggplot2::facet_wrap("feature", ncol = check_count(n_col, "n_col"), scales = "free_x") +
     ggplot2::coord_cartesian(clip = "off") +
     ggplot2::labs(
-      title = "How each feature moves the margin", y = ylab,
+      title = paste("How each feature moves the", points$margin), y = ylab,
       x = paste0("Feature value", if (any(long$categorical)) "; a factor's levels count from 0")
     ) +
     plot_theme()
@@ -82,7 +96,7 @@ xgb.plot.shap <- function(data, shap_contrib = NULL, features = NULL, top_n = 1,
   invisible(list(data = points$data, shap_contrib = points$shap, plot = picture))
 }
 
-#' The matrices `data` and `shap` of the chosen rows and features, and both in `long` form
+#' The matrices `data` and `shap` of the chosen rows and features, both in `long` form, and the `margin` in words
 #' @inheritParams xgb.ggplot.shap.summary
 #' @noRd
 shap_points <- function(data, shap_contrib, features, top_n, model, trees, target_class, approxcontrib, subsample) {
@@ -109,10 +123,45 @@ shap_points <- function(data, shap_contrib, features, top_n, model, trees, targe
   columns <- if (is.null(inputs$names)) chosen else locate(names[chosen], length(names), "data", inputs$names)
   values <- feature_matrix(subset_features(inputs, seq_along(rows), columns))
   shap <- shap[, chosen, drop = FALSE]
-  list(data = values, shap = shap, long = data.frame(
+  long <- data.frame(
     feature = factor(rep(names[chosen], each = length(rows)), unique(names[chosen])), value = as.vector(values),
     shap = as.vector(shap), categorical = rep(is_categorical(inputs$kinds[columns]), each = length(rows))
-  ))
+  )
+  long$name <- unlist(lapply(seq_along(columns), function(j) {
+    levels <- if (is.list(inputs$values)) levels(inputs$values[[inputs$positions[columns[j]]]])
+    as.character(levels[values[, j] + 1] %||% values[, j])
+  }))
+  long$name[!long$categorical] <- NA
+  palette <- grDevices::hcl(15 + 137.5 * long$value, 75, 52)
+  long$colour <- ifelse(is.na(long$name), plot_colours[["main"]], palette)
+  list(data = values, shap = shap, long = long, margin = margin_words(model, target_class))
+}
+
+#' What a model's margin is, with the outcome's name where it has one
+#' @inheritParams xgb.ggplot.shap.summary
+#' @noRd
+margin_words <- function(model, target_class) {
+  levels <- model$label_levels
+  if (length(levels) == 2L && identical(model$model$objective, "binary:logistic")) {
+    sprintf("log-odds of \"%s\"", levels[2L])
+  } else if (length(levels) > 0L && !is.null(target_class)) {
+    sprintf("margin of \"%s\"", levels[target_class + 1L])
+  } else {
+    "margin"
+  }
+}
+
+#' The commonest levels of each factor, with the mean and the `top` of their SHAP values
+#' @param long Data frame from `shap_points()`.
+#' @noRd
+level_labels <- function(long) {
+  long <- long[!is.na(long$name), ]
+  level <- paste(as.integer(long$feature), long$value)
+  long$top <- stats::ave(long$shap, level, FUN = max)
+  long$shap <- stats::ave(long$shap, level)
+  size <- stats::ave(long$shap, level, FUN = length)
+  labels <- long[!duplicated(level), ][order(-size[!duplicated(level)]), ]
+  labels[data.table::rowid(labels$feature) <= 8L, ]
 }
 
 #' A matrix of SHAP values from an array with several classes

@@ -68,7 +68,10 @@ cv_grid <- function(grid, params = list(), data, nrounds = NULL, nfold = 5, fold
   scores <- scores[order(scores$row), names(scores) != "row", drop = FALSE]
   if (length(folds) == 1L) scores <- scores[!endsWith(names(scores), "_std")]
   result <- list2DF(c(as.list(grid), scores))
-  structure(result, folds = folds, class = c("costboost_grid", "data.frame"))
+  weight <- data$weight %||% rep(1, nrow(data))
+  # For a plot to show totals per row.
+  cases <- vapply(plans, function(plan) vapply(plan$evaluations, function(set) sum(weight[set$rows]), 0), numeric(2L))
+  structure(result, folds = folds, cases = rowMeans(cases), class = c("costboost_grid", "data.frame"))
 }
 
 #' A string for each row of a table, which rows share if they are equal

@@ -35,7 +35,7 @@ handover_fits <- local({
 make_handover_fits <- function() {
   table <- raw_table(900)
   fit <- function(formula, payoff, ...) {
-    costboost(formula, table, payoff, ..., nrounds = 12, nfold = 3, eta = 0.3, max_depth = 3, seed = 1)
+    costboost(formula, table, payoff, ..., nrounds = 8, nfold = 3, eta = 0.3, max_depth = 3, seed = 1)
   }
   two <- bought ~ . - size - arm - spend + opened + seen
   three <- size ~ . - bought - arm - spend + opened + seen
@@ -53,8 +53,10 @@ make_handover_fits <- function() {
     fit$rule[c("type", "tuned_threshold")] <- list("tuned", 0.6)
     fit
   }
+  plain <- fit(two, coupon, calibration = "none")
+  limited_coupon <- fit(two, coupon, max_share = c(coupon = 0.2))
   list(
-    plain = fit(two, coupon, calibration = "none"),
+    plain = plain,
     corrected = fit(two, coupon, calibration = "logistic", class_weights = c(no = 1, yes = 3), base_rate = 0.3),
     isotonic = fit(two, offers, calibration = "isotonic", class_weights = c(no = 2, yes = 1), base_rate = 0.4),
     limited = fit(
@@ -62,8 +64,7 @@ make_handover_fits <- function() {
       max_share = c(small = 0.1), budget = budget(list(`it's big` = ~ 1 + visits, small = 1), per_row = 0.6)
     ),
     forbidden = fit(two, offers, max_share = c(small = 0)),
-    tuned = tuned(fit(two, coupon)),
-    tuned_limited = tuned(fit(two, coupon, max_share = c(coupon = 0.2))),
+    limited_coupon = limited_coupon, tuned = tuned(plain), tuned_limited = tuned(limited_coupon),
     three = fit(
       three, stock,
       calibration = "none", class_weights = c(none = 1, small = 2, large = 3), num_parallel_tree = 2
