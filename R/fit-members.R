@@ -22,7 +22,7 @@ default_members <- function(rows) {
     )
   )
   lapply(members[rows <= most_rows_for_member[names(members)]], function(member) {
-    member$learning_rate <- min(0.3, member$learning_rate * max(1, rows / 5000)^(1 / 3))
+    member$learning_rate <- min(0.3, member$learning_rate * min(3.3, max(1, rows / 5000)^(1 / 3)))
     if (rows > 50000) {
       # A tree needs only so many rows, if they are the ones with large gradients.
       share <- max(0.25, min(member$subsample, 70000 / rows))
@@ -48,9 +48,11 @@ classifier_members <- function(given, dmatrix, settings) {
   new_member <- function(defaults, own = list()) {
     chosen <- c(given, own[names(own) != "nrounds"])
     typed <- param_names(rlang::names2(chosen))
-    # The exact method lacks these, and a share of rows that the user gives is an even one.
-    if (identical(chosen[["tree_method"]], "exact")) defaults[c("extra_trees", "default_direction")] <- NULL
-    if ("subsample" %in% typed) defaults$sampling_method <- NULL
+    # Ours give way where the user's method lacks them, and a share of rows that the user gives is a uniform one.
+    method <- resolve_params(chosen)
+    joint <- method$multi_strategy == "multi_output_tree"
+    if (method$tree_method == "exact" || joint) defaults[c("extra_trees", "default_direction")] <- NULL
+    if ("subsample" %in% typed || joint) defaults$sampling_method <- NULL
     list(
       params = override_params(c(list(objective = objective), defaults), chosen),
       screens = !"cat_penalty" %in% typed,

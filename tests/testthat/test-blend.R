@@ -20,7 +20,9 @@ test_that("a blend is the weighted mean of its members, each as xgb.train() grow
   data <- visits()
   data$kind <- cut(data$a + data$y, c(-Inf, 0, 1, Inf), c("p", "q", "r"))
   guess <- as_payoff(`dimnames<-`(diag(3), list(action = c("p", "q", "r"), outcome = c("p", "q", "r"))))
-  shared <- list(seed = 1, eta = 0.3, lambda = 1, min_child_weight = 1, subsample = 1, colsample_bynode = 1, max_bin = 32)
+  shared <- list(
+    seed = 1, eta = 0.3, lambda = 1, min_child_weight = 1, subsample = 1, colsample_bynode = 1, max_bin = 32
+  )
   grid <- data.frame(max_depth = c(1, 5))
   for (case in list(list(data$y, right, "binary:logistic"), list(data$kind, guess, "multi:softprob"))) {
     fit <- costboost(data[1:3], case[[1]], case[[2]], params = shared, grid = grid)
@@ -61,7 +63,7 @@ test_that("the user's parameters and constraints hold for every member", {
   expect_false(is.unsorted(along("b")))
   expect_false(is.unsorted(rev(along("c"))))
   expect_output(print(fit), "Trees: \\d+% \\w+ \\(depth 2, \\d+ rounds\\)")
-  expect_s3_class(costboost(y ~ a + b, data, right, tree_method = "exact", nrounds = 3), "costboost")
+  expect_s3_class(costboost(y ~ a + b, data, right, tree.method = "exact", nrounds = 3), "costboost")
 })
 
 test_that("a grid replaces the members, and its poor rows get no share", {
