@@ -103,7 +103,11 @@ blend_boosters <- function(boosters, shares) {
 #' @noRd
 describe_blend <- function(members) {
   used <- members[members$share > 0, ]
-  parts <- sprintf("%s (depth %d, %d round%s)", used$member, used$max_depth, used$nrounds, ifelse(used$nrounds > 1L, "s", ""))
+  parts <- sprintf(
+    "%s (depth %d, %d round%s)", used$member, used$max_depth, used$nrounds, ifelse(used$nrounds > 1L, "s", "")
+  )
   if (nrow(used) > 1L) parts <- sprintf("%.0f%% %s", 100 * used$share, parts)
-  paste0(toString(parts[order(-used$share)]), if (nrow(used) < nrow(members)) sprintf("; %d were tried", nrow(members)), ".")
+  paste0(
+    toString(parts[order(-used$share)]), if (nrow(used) < nrow(members)) sprintf("; %d were tried", nrow(members)), "."
+  )
 }

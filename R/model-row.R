@@ -35,7 +35,9 @@ plain_row <- function(newdata, schema) {
 row_query <- function(booster) {
   schema <- booster$schema
   if (is.null(schema$needs_margin)) {
-    features <- list(values = NULL, rows = 1L, positions = seq_along(schema$kinds), missing = schema$missing %||% NA_real_)
+    features <- list(
+      values = NULL, rows = 1L, positions = seq_along(schema$kinds), missing = schema$missing %||% NA_real_
+    )
     list(
       features = features, base_margin = NULL, rounds = rounds_to_use(booster, NULL, NULL), resources = row_resources
     )

@@ -6,7 +6,9 @@ test_that("extra_trees draws thresholds all over a node's range, and routes rows
   train <- function(..., nrounds = 60) {
     xgb.train(list(eta = 0.001, max_depth = 1, seed = 1, ...), data, nrounds, evals = list(all = data), verbose = 0)
   }
-  cuts <- function(booster) booster$model$nodes$threshold[booster$model$nodes$left >= 0 & booster$model$nodes$feature == 0]
+  cuts <- function(booster) {
+    booster$model$nodes$threshold[booster$model$nodes$left >= 0 & booster$model$nodes$feature == 0]
+  }
   expect_lt(length(unique(cuts(train()))), 5)
   expect_gt(ks.test(unique(cuts(train(extra_trees = TRUE))), "punif")$p.value, 0.01)
 
