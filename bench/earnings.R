@@ -1,63 +1,105 @@
-# Held-out profit per row on real data: costboost() with its defaults, against xgboost with the classic
-# recipe's parameters and the threshold and rounds that do best in its own cross-validation.
-library(costboost)
+# costboost()'s defaults on thirty real tables, against release 0.1.0, CatBoost's defaults and an elastic net.
+#
+# `Rscript bench/earnings.R costboost CatBoost glmnet` runs those contestants and keeps their predictions in the folder
+# CACHE. `0.1.0` is costboost under that name, for an R that has the release. The tables compare all that is kept.
 source("bench/common.R")
-source("bench/real-data.R")
+source("bench/real-tables.R")
 
-splits <- 10L
-payoffs <- list(
-  online_shoppers = payoff(tn = 3, fn = -10),
-  online_retail_lapsed = payoff(tn = 3, fn = -10),
-  bank_marketing = payoff(tp = ~ 0.01 * pmin(pmax(balance, 0), 5000) - 1, fp = -1),
-  taiwan_default = payoff(tn = ~ 1e-4 * LIMIT_BAL, fn = ~ -4e-4 * LIMIT_BAL),
-  german_credit = payoff(fp = -1, fn = -5),
-  titanic_split = payoff(tp = 1, tn = 1)
-)
-recipe <- list(objective = "binary:logistic", eta = 0.03, max_depth = 4L, subsample = 0.75, nthread = 2L)
-thresholds <- 1:90 / 100
+# Each is a function of the training rows and new rows, and gives a matrix with a column for each class.
+as_columns <- function(prob) if (is.matrix(prob)) unname(prob) else cbind(1 - prob, prob, deparse.level = 0L)
 
-# The classic loop's choice, from one run: an R metric notes every threshold's profit each round.
-tuned_xgboost <- function(x, y, gains) {
-  dtrain <- xgboost::xgb.DMatrix(x, label = y)
-  attr(dtrain, "row") <- seq_along(y)
-  profits <- list()
-  note <- function(margins, fold) {
-    rows <- attr(fold, "row")
-    if (length(rows) < length(y) / 2) {
-      reached <- factor(findInterval(plogis(margins), thresholds), seq_along(thresholds))
-      profits[[length(profits) + 1L]] <<- rev(cumsum(rev(tapply(gains[rows], reached, sum, default = 0))))
-    }
-    list(metric = "none", value = 0)
-  }
-  xgboost::xgb.cv(recipe, dtrain, 250L, nfold = 5L, custom_metric = note, verbose = FALSE)
-  by_round <- rowsum(do.call(rbind, profits), rep(1:250, each = 5L))
-  best <- which(by_round == max(by_round), arr.ind = TRUE)[1L, ]
-  list(model = xgboost::xgb.train(recipe, dtrain, best[[1L]]), threshold = thresholds[best[[2L]]])
+with_costboost <- function(x, y, group, new) {
+  classes <- as.character(sort(unique(y)))
+  right <- lapply(setNames(nm = classes), function(class) setNames(as.numeric(classes == class), classes))
+  group <- if (anyDuplicated(group)) group
+  fit <- costboost::costboost(x, factor(y), do.call(costboost::payoff_table, right), group = group)
+  as_columns(predict(fit, new, type = "prob"))
 }
 
-rows <- Map(function(name, pay) {
-  data <- read_real(name)
-  encoded <- model.matrix(~ . - 1, data$x)
-  value <- function(prob) costboost:::expected_profits(prob, costboost:::payoff_cells(pay, nrow(data$x), data$x))
-  realised <- value(data$y)
-  profits <- vapply(seq_len(splits), function(seed) {
-    test <- held_out_rows(data, seed)
-    train <- data$x[!test, ]
-    fit <- costboost(train, data$y[!test], pay, data = train, group = data$group[!test])
-    peer <- tuned_xgboost(encoded[!test, ], data$y[!test], (realised[, 2L] - realised[, 1L])[!test])
-    earned <- function(positive) mean(ifelse(positive, realised[test, 2L], realised[test, 1L]))
-    c(
-      ours = earned(predict(fit, data$x[test, ]) == "1"),
-      theirs = earned(predict(peer$model, encoded[test, ]) >= peer$threshold),
-      constant = max(colMeans(realised[test, ]))
-    )
-  }, numeric(3L))
-  difference <- profits["ours", ] - profits["theirs", ]
-  means <- sprintf("%.3f", rowMeans(profits))
-  table_row(
-    Data = name, "Best constant" = means[3L], xgboost = means[2L], costboost = means[1L],
-    "Difference (standard error)" = sprintf("%+.3f (%.3f)", mean(difference), sd(difference) / sqrt(splits))
+with_catboost <- function(x, y, group, new) {
+  pool <- function(rows, ...) {
+    rows[] <- lapply(rows, function(column) if (is.factor(column)) factor(paste(column)) else as.numeric(column))
+    catboost::catboost.load_pool(rows, ...)
+  }
+  params <- list(
+    loss_function = if (max(y) > 1L) "MultiClass" else "Logloss", logging_level = "Silent",
+    allow_writing_files = FALSE, thread_count = 1L
   )
-}, names(payoffs), payoffs)
+  model <- catboost::catboost.train(pool(x, label = y), params = params)
+  as_columns(catboost::catboost.predict(model, pool(new), prediction_type = "Probability"))
+}
 
-print_table(sprintf("Held-out profit per row, mean of %d splits", splits), rows)
+# An elastic net on indicators of the levels, and on the median and a flag where a number is missing.
+with_glmnet <- function(x, y, group, new) {
+  training <- seq_len(nrow(x))
+  encoded <- do.call(cbind, lapply(rbind(x, new), function(column) {
+    if (is.factor(column)) return(Matrix::t(Matrix::fac2sparse(paste(column))))
+    cbind(replace(column, is.na(column), median(column[training], na.rm = TRUE)), if (anyNA(column)) is.na(column))
+  }))
+  fit <- glmnet::cv.glmnet(
+    encoded[training, ], y,
+    family = if (max(y) > 1L) "multinomial" else "binomial", alpha = 0.5, nlambda = 40L, lambda.min.ratio = 1e-3,
+    foldid = match(group, sample(unique(group))) %% 5L + 1L
+  )
+  as_columns(drop(predict(fit, encoded[-training, ], s = "lambda.min", type = "response")))
+}
+
+contestants <- list(
+  costboost = with_costboost, "0.1.0" = with_costboost, CatBoost = with_catboost, glmnet = with_glmnet
+)
+cache <- Sys.getenv("CACHE", "build/earnings")
+dir.create(cache, showWarnings = FALSE, recursive = TRUE)
+
+run <- function(contestant, table) {
+  seconds <- system.time(prob <- lapply(table$splits, function(split) {
+    set.seed(1)
+    rows <- split$train
+    contestants[[contestant]](table$x[rows, ], table$y[rows], table$group[rows], table$x[split$test, ])
+  }))
+  list(prob = prob, seconds = seconds[["user.self"]] + seconds[["sys.self"]])
+}
+
+# Acting on a row earns 1 - t if it has the class and loses t if not, so the Bayes threshold is t. The gain over the
+# better constant action is averaged over odds from half to twice the base rate's.
+mean_gain <- function(prob, hit) {
+  thresholds <- plogis(qlogis(mean(hit)) + log(2) * -2:2 / 2)
+  mean(vapply(thresholds, function(t) mean((hit - t) * (prob >= t)) - max(0, mean(hit - t)), 0))
+}
+
+score <- function(result, table) {
+  y <- table$y[unlist(lapply(table$splits, `[[`, "test"))]
+  prob <- do.call(rbind, result$prob)
+  classes <- if (ncol(prob) == 2L) 2L else seq_len(ncol(prob))
+  c(
+    loss = -mean(log(pmax(1e-7, prob[cbind(seq_along(y), y + 1L)]))),
+    gain = mean(vapply(classes, function(k) mean_gain(prob[, k], y == k - 1L), 0)), seconds = result$seconds
+  )
+}
+
+changes <- t(vapply(names(chosen(real_tables)), function(name) {
+  table <- split_table(name)
+  scores <- vapply(names(contestants), function(contestant) {
+    path <- file.path(cache, sprintf("%s-%s.rds", name, contestant))
+    if (contestant %in% commandArgs(TRUE)) saveRDS(run(contestant, table), path)
+    if (file.exists(path)) score(readRDS(path), table) else rep(NA_real_, 3L)
+  }, c(loss = 0, gain = 0, seconds = 0))
+  against_peer <- scores["loss", "costboost"] / min(scores["loss", c("CatBoost", "glmnet")])
+  c(scores[, "costboost"] / scores[, "0.1.0"], peer = against_peer)
+}, numeric(4L)))
+
+change_row <- function(name, ratios) {
+  percent <- function(field) sprintf("%+.2f%%", 100 * (ratios[[field]] - 1))
+  table_row(
+    Table = name, "Gain against 0.1.0" = percent("gain"), "Log loss against 0.1.0" = percent("loss"),
+    "Log loss against the better peer" = percent("peer"),
+    "CPU time against 0.1.0" = sprintf("%.2f", ratios[["seconds"]])
+  )
+}
+
+parts <- split(rownames(changes), ifelse(rownames(changes) %in% set_aside, "Tables set aside", "Tables tuned on"))
+for (title in names(parts)) {
+  part <- changes[parts[[title]], , drop = FALSE]
+  rows <- lapply(rownames(part), function(name) change_row(name, part[name, ]))
+  print_table(title, c(rows, list(change_row("Mean", colMeans(part)))))
+}
+print_table("All tables", list(change_row("Mean", colMeans(changes)), change_row("Median", apply(changes, 2L, median))))
