@@ -21,9 +21,12 @@ learn_values.costboost_outcomes <- function(cases, problem, resample) {
     choosing <- resample$fold %in% resample$choosing[[k]]
     calibration <- fit_calibration(
       rescale_odds(take_rows(prob, choosing), 1 / cases$class_weights), cases$outcome[rows[choosing]], cases$names,
-      problem$settings$calibration, rep_len(problem$weight, problem$rows)[rows[choosing]], problem$cluster[rows[choosing]]
+      problem$settings$calibration, rep_len(problem$weight, problem$rows)[rows[choosing]],
+      problem$cluster[rows[choosing]]
     )
-    corrections <- list(class_weights = cases$class_weights, calibration = calibration, rate_factors = cases$rate_factors)
+    corrections <- list(
+      class_weights = cases$class_weights, calibration = calibration, rate_factors = cases$rate_factors
+    )
     list(corrections = corrections, scores = list(prob = corrected_prob(corrections, prob), cells = cells))
   }
   last <- length(resample$choosing)

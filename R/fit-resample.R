@@ -32,7 +32,9 @@ new_resample <- function(problem, cases) {
 #' @param groups Whole number of independent rows or groups.
 #' @inheritParams new_problem
 #' @noRd
-default_nfold <- function(groups, roles) if (groups > 50000 && is.null(roles$time) && is.null(roles$treatment)) 3L else 5L
+default_nfold <- function(groups, roles) {
+  if (groups > 50000 && is.null(roles$time) && is.null(roles$treatment)) 3L else 5L
+}
 
 #' Each row's fold, with whole clusters dealt out by their rarest stratum
 #' @param cluster,stratum Integer vectors, counted from 1.
@@ -128,7 +130,8 @@ successive_folds <- function(period, nfold, group, dealt) {
     list(training = which(training), folds = k, where = sprintf("the rows before period %d", k + 1L))
   })
   list(
-    rows = which(fold > 0L), fold = fold[fold > 0L], models = models, scored = all[-1L], choosing = lapply(all, seq_len),
+    rows = which(fold > 0L), fold = fold[fold > 0L], models = models, scored = all[-1L],
+    choosing = lapply(all, seq_len),
     in_time_order = TRUE
   )
 }
