@@ -47,6 +47,37 @@ Sums bin_sums(const Sums* cumulative, std::size_t bin) {
   return bin == 0 ? cumulative[0] : cumulative[bin] - cumulative[bin - 1];
 }
 
+Sums present(const BinnedFeature& feature, const OutputNode& output) {
+  return output.histogram[feature.offset + feature.bins.value_bins - 1];
+}
+
+// Fills the zeroed `gains` of at most kBatch positions or levels, and returns the highest.
+float score_batch(const BinnedFeature& feature, Range positions, bool missing_left,
+                  const std::vector<OutputNode>& outputs, const Penalty& penalty, Isa isa,
+                  float* gains) {
+  const auto add = [&](const auto&... args) {
+    return penalty.max_delta_step > 0 ? vectorised<add_gains<true>>(isa, args...)
+                                      : vectorised<add_gains<false>>(isa, args...);
+  };
+  std::array<Sums, kBatch> others;
+  std::array<double, kBatch> hessians{};
+  double total = 0;
+  for (const OutputNode& output : outputs) {
+    const Sums* cumulative = output.histogram.data() + feature.offset;
+    const Sums* left = cumulative + positions.begin;
+    if (feature.bins.categorical) {
+      for (std::size_t i = 0; i < positions.size(); ++i)
+        others[i] = present(feature, output) - bin_sums(cumulative, positions.begin + i);
+      left = others.data();
+    }
+    add(left, positions.size(), missing_left ? output.sums - present(feature, output) : Sums{},
+        output.sums, penalty, gains, hessians.data());
+    total += output.sums.h;
+  }
+  return vectorised<admit>(isa, gains, hessians.data(), positions.size(), total,
+                           least_hessian(penalty) * static_cast<double>(outputs.size()));
+}
+
 }  // namespace
 
 float leaf_score(const Sums& sums, const Penalty& penalty) {
@@ -57,49 +88,29 @@ float leaf_score(const Sums& sums, const Penalty& penalty) {
 void search_jointly(const BinnedMatrix& matrix, std::size_t feature,
                     const std::vector<OutputNode>& outputs, const Penalty& penalty, Isa isa,
                     Split& best) {
-  const Bins& bins = matrix.features()[feature].bins;
-  const std::size_t offset = matrix.features()[feature].offset;
-  const auto present = [&](const OutputNode& output) {
-    return output.histogram[offset + bins.value_bins - 1];
-  };
-  double total = 0;
-  bool has_missing = false;
-  for (const OutputNode& output : outputs) {
-    total += output.sums.h;
-    has_missing =
-        has_missing || output.sums.g != present(output).g || output.sums.h != present(output).h;
-  }
-  const double least = least_hessian(penalty) * static_cast<double>(outputs.size());
-  const auto add = [&](const auto&... args) {
-    return penalty.max_delta_step > 0 ? vectorised<add_gains<true>>(isa, args...)
-                                      : vectorised<add_gains<false>>(isa, args...);
-  };
+  const BinnedFeature& binned = matrix.features()[feature];
+  const Bins& bins = binned.bins;
   // As with one output: missing values go right in an ascending scan, and left in a descending one.
-  const auto scan = [&](std::size_t count, bool missing_left) {
-    std::array<Sums, kBatch> others;
-    for (std::size_t done = 0; done < count; done += kBatch) {
-      const std::size_t size = std::min(kBatch, count - done);
-      const std::size_t first = missing_left ? count - done - size : done;
-      std::array<float, kBatch> gains{};
-      std::array<double, kBatch> hessians{};
-      for (const OutputNode& output : outputs) {
-        const Sums* cumulative = output.histogram.data() + offset;
-        for (std::size_t i = 0; bins.categorical && i < size; ++i)
-          others[i] = present(output) - bin_sums(cumulative, first + i);
-        add(bins.categorical ? others.data() : cumulative + first, size,
-            missing_left ? output.sums - present(output) : Sums{}, output.sums, penalty,
-            gains.data(), hessians.data());
-      }
-      const float gain = vectorised<admit>(isa, gains.data(), hessians.data(), size, total, least);
-      if (!best.loses_to(gain, feature)) continue;
-      std::size_t i = missing_left ? size - 1 : 0;
-      while (gains[i] != gain) i = missing_left ? i - 1 : i + 1;
-      best = {gain, feature, first + i + 1, 0, {}, missing_left, {}};
-      if (bins.categorical) best.categories = {static_cast<std::int32_t>(first + i)};
-    }
+  const auto scan = [&](Range positions, bool missing_left) {
+    std::array<float, kBatch> gains{};
+    const float gain =
+        score_batch(binned, positions, missing_left, outputs, penalty, isa, gains.data());
+    if (!best.loses_to(gain, feature)) return;
+    std::size_t i = missing_left ? positions.size() - 1 : 0;
+    while (gains[i] != gain) i = missing_left ? i - 1 : i + 1;
+    best = {gain, feature, positions.begin + i + 1, 0, {}, missing_left, {}};
+    if (bins.categorical) best.categories = {static_cast<std::int32_t>(positions.begin + i)};
   };
-  scan(bins.value_bins, false);
-  if (has_missing) scan(bins.value_bins - (bins.categorical ? 0 : 1), true);
+  for (std::size_t first = 0; first < bins.value_bins; first += kBatch)
+    scan({first, std::min(bins.value_bins, first + kBatch)}, false);
+  const auto has_missing = [&](const OutputNode& output) {
+    const Sums missing = output.sums - present(binned, output);
+    return missing.g != 0 || missing.h != 0;
+  };
+  if (std::none_of(outputs.begin(), outputs.end(), has_missing)) return;
+  for (std::size_t end = bins.value_bins - (bins.categorical ? 0 : 1); end > 0;
+       end -= std::min(end, kBatch))
+    scan({end - std::min(end, kBatch), end}, true);
 }
 
 Sums sums_on_left(const BinnedMatrix& matrix, const Split& split, const OutputNode& output) {
