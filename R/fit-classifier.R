@@ -15,8 +15,6 @@ learn_values.costboost_outcomes <- function(cases, problem, resample) {
   cells <- cells_of_rows(cases$cells, rows)
 
   corrected <- function(k) {
-    release_garbage(problem$rows)
-    on.exit(release_garbage(problem$rows))
     prob <- margins_as_prob(trees$margins(k), order, cases$names)
     choosing <- resample$fold %in% resample$choosing[[k]]
     calibration <- fit_calibration(

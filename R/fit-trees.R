@@ -9,7 +9,6 @@
 #'   `facts` for the fit.
 #' @noRd
 train_classifier <- function(dmatrix, given, resample, settings) {
-  release_garbage(nrow(dmatrix))
   members <- lapply(classifier_members(given, dmatrix, settings), function(member) {
     c(member, list(task = problem_task(member$params, dmatrix)))
   })
@@ -65,7 +64,6 @@ validate_member <- function(member, dmatrix, resample, settings) {
   margins <- matrix(0, length(resample$rows), member$task$params$num_class)
   for (plan in seq_along(plans)) {
     margins[held_out[[plan]], ] <- trained$margins(plan, resample$rows[held_out[[plan]]], rounds[plan])
-    release_garbage(nrow(dmatrix))
   }
   final <- groups[[length(groups)]]
   best <- trained$best[[length(groups)]]
@@ -78,11 +76,6 @@ validate_member <- function(member, dmatrix, resample, settings) {
     learning = learning[!is.na(test), ], log_loss = test[best]
   )
 }
-
-#' R lets garbage grow in proportion to the table before it collects any, which matters on a large one
-#' @param rows Whole number: the table's.
-#' @noRd
-release_garbage <- function(rows) if (rows > 300000) gc(verbose = FALSE, full = FALSE)
 
 #' A fit's `blend`
 #' @param members Named list of members, with their results from `validate_member()`.
