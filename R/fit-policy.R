@@ -34,12 +34,16 @@ choose_threshold <- function(scores, rewards, sample, sides) {
     middles <- (c(0, curve$threshold)[tops] + curve$threshold[tops]) / 2 * (tops > 1L)
     middles[which.min(abs(pmin(middles, 1) - 0.5))]
   }
-  by_tuning <- cross_fit(sample$cluster, function(fitting, scoring) {
-    earned(rewards[scoring, , drop = FALSE], sides[1L + (prob[scoring] >= tune(fitting))])
+  # Each part sorts its rows, and a threshold that so many cannot show to be better is not worth having.
+  tested <- evenly_spaced(seq_along(prob), 2L * most_rows_to_choose)
+  by_tuning <- cross_fit(sample$cluster[tested], function(fitting, scoring) {
+    scoring <- tested[scoring]
+    earned(rewards[scoring, , drop = FALSE], sides[1L + (prob[scoring] >= tune(tested[fitting]))])
   })
   by_bayes <- earned(rewards, free_actions(bayes_rule, scores))
+  better <- clearly_positive(by_tuning - by_bayes[tested], sample$cluster[tested], sample$weight[tested])
   list(
-    type = if (clearly_positive(by_tuning - by_bayes, sample$cluster, sample$weight)) "tuned" else "bayes",
+    type = if (better) "tuned" else "bayes",
     bayes_threshold = common_threshold(scores$cells[sides, ]), tuned_threshold = tune(TRUE), sides = sides,
     slope = advantage_slope(scores$cells[sides, ])
   )
