@@ -120,7 +120,10 @@ param_table <- c(
     reg_lambda = number_param(1, "The L2 penalty on leaf weights.", alias = "lambda"),
     reg_alpha = number_param(0, "The L1 penalty on leaf weights.", alias = "alpha"),
     max_delta_step = number_param(
-      0, "The largest leaf weight, before the learning rate; 0 for no limit. 0.7 for `\"count:poisson\"`."
+      0, paste(
+        "The largest leaf weight, before the learning rate. 0.7 for `\"count:poisson\"`. 0 sets no limit, except that",
+        "with log loss on bins, where a few rows hold much of the weight, a round moves a margin by at most 3."
+      )
     ),
     max_leaves = number_param(0, "The most leaves of a tree; 0 for no limit.", whole = TRUE),
     grow_policy = choice_param(
@@ -181,8 +184,8 @@ param_table <- c(
       NULL, function(value, arg) as_numbers(value, arg), "a number, or one for each output",
       paste(
         "The prediction before the first tree; a margin with several classes. By default it is",
-        "estimated from the labels, and is 0.5 with an R objective. As in xgboost it is 0.5 for `\"survival:aft\"` too,",
-        "unless logistic or extreme times lie too far from there to be learnt."
+        "estimated from the labels, and is 0.5 with an R objective. As in xgboost it is 0.5 for `\"survival:aft\"`",
+        "too, unless logistic or extreme times lie too far from there to be learnt."
       )
     ),
     num_class = number_param(

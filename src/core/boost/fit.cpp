@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/boost/leaf_quantiles.h"
+#include "core/data/cuts.h"
 #include "core/grow/leaves.h"
 #include "core/predict/predictor.h"
 
@@ -15,12 +16,29 @@ namespace {
 // Past the positions that trees draw from.
 constexpr std::uint64_t kObjectiveStream = std::uint64_t{1} << 32;
 constexpr std::uint64_t kDropoutStream = std::uint64_t{2} << 32;
+// The most that a round adds to a log-odds, where steps are limited.
+constexpr float kLongestStep = 3;
 
 std::size_t row_at(const RowSet& set, std::size_t i) { return set.rows ? (*set.rows)[i] : i; }
 
 COSTBOOST_INLINE void add_share(const float* part, float share, std::size_t count,
                                 float* __restrict margins) {
   for (std::size_t i = 0; i < count; ++i) margins[i] += share * part[i];
+}
+
+// A few very heavy rows of one class put the base score near certainty, where log loss is almost
+// flat, so the other rows' Newton steps diverge. Those rows have bins of their own when the heavy
+// ones are capped, which lets them diverge further than on xgboost's bins.
+bool may_overshoot(const BoostParams& params, const Sample& sample) {
+  const std::string& name = params.objective.name;
+  const bool log_loss = name == "binary:logistic" || name == "binary:logitraw" ||
+                        name == "reg:logistic" || name == "multi:softprob" ||
+                        name == "multi:softmax";
+  if (!log_loss || params.exact || !params.updates.empty() || sample.targets().weights.empty())
+    return false;
+  std::vector<float> weights(sample.rows());
+  for (std::size_t row = 0; row < weights.size(); ++row) weights[row] = sample.weight(row);
+  return RowWeights(weights.data(), weights.size(), params.max_bin).capped();
 }
 
 }  // namespace
@@ -31,6 +49,7 @@ Fit::Fit(const Problem& problem, FitPlan plan)
       seed_(Seed(problem.params.seed).child(plan_.stream)),
       sample_(std::make_unique<Sample>(problem.datasets[0].targets, plan_.training.rows)),
       differentiate_(problem.objective->differentiator(*sample_)),
+      limits_steps_(may_overshoot(problem.params, *sample_)),
       base_score_(problem.params.base_score),
       dropout_(problem.params.dropout, problem.params.order, problem.params.given_trees) {
   if (plan_.training.rows) {
@@ -104,6 +123,10 @@ void Fit::boost(const Gradient* supplied, const Workspaces& workspaces, Context&
     place_gradients(supplied, gradients);
   }
   round_params_ = plan_.tree;
+  if (limits_steps_ && supplied == nullptr && plan_.tree.penalty.max_delta_step == 0) {
+    round_params_.penalty.max_delta_step =
+        kLongestStep / (plan_.tree.eta * static_cast<float>(order.parallel));
+  }
   round_params_.eta *= static_cast<float>(dropout_.new_weight());
   trees_.resize(first + order.per_round());
   // Outputs whose trees share their splits are one group, and any others a group each.

@@ -76,6 +76,7 @@ class Fit {
   std::vector<std::uint8_t> in_training_;  // empty: all rows
   std::unique_ptr<Sample> sample_;         // stays put when the fit moves
   Differentiator differentiate_;
+  bool limits_steps_;
   std::vector<float> base_score_;
   std::vector<std::vector<float>> margins_;  // by dataset, then output by output
   std::vector<Evaluation> evaluations_;

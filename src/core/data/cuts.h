@@ -21,6 +21,7 @@ class RowWeights {
   RowWeights(const float* weights, std::size_t rows, std::size_t max_bins);
 
   bool equal() const { return values_ == nullptr; }
+  bool capped() const { return limit_ < std::numeric_limits<float>::infinity(); }
   double total() const { return total_; }
   double operator[](Row row) const { return equal() ? 1.0 : std::min(values_[row], limit_); }
 
