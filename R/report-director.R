@@ -31,19 +31,39 @@ verdict <- function(facts) {
   } else if (isTRUE(facts$later$change$upper < 0) || isTRUE(measured$upper < 0)) {
     "But on later cases it did clearly worse than that; see below."
   }
+  headline <- paste(collapse = " ", c(sprintf(
+    "On %s cases, the rule should earn %s %s than %s.", money(facts$cases), total(abs(estimate$gain)),
+    if (estimate$gain < 0) "less" else "more", alternative(facts$fit)
+  ), warning))
+  if (facts$fit$rule$type == "untargeted" && is.null(facts$fit$untargeted)) {
+    headline <- sprintf("There is no evidence that choosing among cases pays. The best rule is %s.", facts$fit$baseline)
+  }
   html(
     "div",
     class = c("verdict", if (!is.null(warning)) "doubt"),
-    html("p", html("strong", paste(c(sprintf(
-      "On %s cases, the rule should earn %s %s than %s.", money(facts$cases), total(abs(estimate$gain)),
-      if (estimate$gain < 0) "less" else "more", alternative(facts$fit)
-    ), warning), collapse = " "))),
+    html("p", html("strong", headline)),
     html("p", sprintf(
       "The gain is between %s and %s, with 95%% confidence. The profit is %s with the rule, and %s under %s.",
       total(estimate$lower), total(estimate$upper), total(estimate$profit),
       total(zapsmall(c(estimate$baseline, estimate$upper), 9L)[1L]), facts$fit$baseline
-    ))
+    )),
+    lapply(measured_effects(facts), html, .tag = "p")
   )
+}
+
+#' Sentences on what each action of an experiment earns if all get it
+#' @inheritParams director_page
+#' @noRd
+measured_effects <- function(facts) {
+  experiment <- facts$fit[["experiment"]]
+  effects <- experiment$effects[experiment$effects$measure == "profit", ]
+  if (!is.null(effects)) {
+    sprintf(
+      "In the experiment, \"%s\" for all changes the profit by %s (%s to %s) against \"%s\".", effects$action,
+      in_total(facts, effects$effect), in_total(facts, effects$lower), in_total(facts, effects$upper),
+      experiment$reference
+    )
+  }
 }
 
 #' @inheritParams director_page
@@ -69,11 +89,12 @@ rule_section <- function(facts) {
 #' @inheritParams director_page
 #' @noRd
 director_plot <- function(facts) {
+  round_totals <- function(limits) pretty(limits * facts$cases, 3L) / facts$cases
   actions_plot(facts$fit) +
-    ggplot2::scale_x_continuous(labels = function(x) money(x * facts$cases, 3L), n.breaks = 4L) +
+    ggplot2::scale_x_continuous(breaks = round_totals, labels = function(x) money(round(x * facts$cases, 6L))) +
     ggplot2::labs(x = sprintf("Profit on %s cases", money(facts$cases))) +
     ggplot2::theme(plot.title = ggplot2::element_blank(), plot.subtitle = ggplot2::element_blank()) +
-    ggplot2::theme(axis.text = ggplot2::element_text(size = 11), plot.margin = ggplot2::margin(4, 24, 4, 4))
+    ggplot2::theme(axis.text = ggplot2::element_text(size = 11), plot.margin = ggplot2::margin(4, 30, 4, 4))
 }
 
 #' @inheritParams director_page
@@ -115,8 +136,8 @@ against_promise <- function(change) {
 drivers_section <- function(facts) {
   in_money <- !is.null(facts$drivers)
   sizes <- utils::head(facts$drivers %||% stats::setNames(facts$importance$Gain, facts$importance$Feature), 6L)
-  if (!any(sizes > 0)) {
-    return(html_section("What drives it?", html("p", "No feature has a bearing on the decisions.")))
+  if (!any(sizes > 0) || facts$fit$rule$type == "untargeted") {
+    return(html_section("What drives it?", html("p", "The rule does not rely on any feature.")))
   }
   bars <- lapply(sprintf("width: %.0fpx", 130 * sizes / max(sizes)), function(x) html("span", class = "bar", style = x))
   columns <- list(names(sizes), if (in_money) facts$amount(sizes, 2L) else percent(sizes), bars)

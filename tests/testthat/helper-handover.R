@@ -98,4 +98,7 @@ awkward_rows <- function() {
   cbind(id = seq_len(nrow(rows)), rows)
 }
 
+# The same rows to predict(), which then need not take the time to warn of an unseen level.
+as_missing <- function(rows) replace(rows, odd_name, list(sub("unseen", NA, rows[[odd_name]])))
+
 quietly_predict <- function(...) suppressWarnings(predict(...))

@@ -24,7 +24,7 @@ expect_same_decisions <- function(fit, con, rows, stored = rows, label = NULL) {
 expect_every_fit_in_sql <- function(con) {
   rows <- awkward_rows()
   fits <- handover_fits()
-  for (name in names(fits)) expect_same_decisions(fits[[name]], con, rows, label = name)
+  for (name in names(fits)) expect_same_decisions(fits[[name]], con, as_missing(rows), rows, name)
 }
 
 expect_times_as_text_in_sql <- function(con) {

@@ -92,14 +92,15 @@ decide_from_file <- function(file, rows) {
 test_that("the documented layout and the trees give a fit's decisions", {
   skip_if_not_installed("jsonlite")
   rows <- awkward_rows()
+  known <- as_missing(rows)
   file <- withr::local_tempfile(fileext = ".json")
   fits <- handover_fits()
   expect_setequal(sapply(fits, function(fit) fit$rule$type), c("bayes", "tuned", "untargeted"))
   for (name in setdiff(names(fits), "computed")) {
     xgb.save(fits[[name]], file)
     found <- decide_from_file(file, rows)
-    expect_identical(found$action, as.character(quietly_predict(fits[[name]], rows)), label = name)
-    expect_equal(found$value, quietly_predict(fits[[name]], rows, "value"), tolerance = 1e-5, label = name)
+    expect_identical(found$action, as.character(quietly_predict(fits[[name]], known)), label = name)
+    expect_equal(found$value, quietly_predict(fits[[name]], known, "value"), tolerance = 1e-5, label = name)
   }
 })
 

@@ -44,6 +44,7 @@ test_that("any fit has a report, also from a file or of an earlier format", {
   rows <- raw_table(200, seed = 4)
   expect_match(without_pictures(fits$three_isotonic, newdata = rows), "mean of each outcome's against the rest")
   expect_match(without_pictures(fits$experiment, newdata = rows[names(rows) != "spend"]), "so it has no AUC")
+  expect_match(without_pictures(fits$untargeted), "no evidence that choosing.*\"(coupon|nothing)\" for all changes")
   expect_match(without_pictures(xgb.load.raw(xgb.save.raw(fits$limited))), "does not hold its held-out rows")
   old <- readRDS(list.files(test_path("fixtures"), "^fits-format", full.names = TRUE)[1])[[1]]$fit
   expect_match(without_pictures(old), "Versions of this report")
