@@ -98,7 +98,7 @@ decision_json <- function(fit, corrected) {
   by_action <- function(entry) {
     lapply(stats::setNames(seq_len(nrow(cells)), rownames(cells)), function(a) lapply(which(row(cells) == a), entry))
   }
-  model <- c(list(objective = fit$booster$model$objective), value_layout(fit))
+  model <- c(list(objective = document_objective(fit$booster)$name), value_layout(fit))
   if (model$link == "linear") {
     model$intercept <- unname(by_action(function(cell) model$intercept[[cell]]))
     model$loading <- unname(by_action(function(cell) as.list(unname(model$loading[, cell]))))

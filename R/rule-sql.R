@@ -20,7 +20,7 @@
 #' | Arithmetic | `+`, `-`, `*`, `/`, `^`, `%%`, `%/%`, `pmin()`, `pmax()`, `abs()`, `sign()`, `scale()` |
 #' | Mathematics | `sqrt()`, `exp()`, `log()`, `log1p()`, `log2()`, `log10()` |
 #' | Rounding | `round()`, `floor()`, `ceiling()`, `trunc()`, `as.integer()`, `cut()`, `findInterval()` |
-#' | Logic | Comparisons, `&`, `\|`, `!`, `%in%`, `is.na()`, `is.finite()`, `ifelse()` |
+#' | Logic | Comparisons, the logical operators, `%in%`, `is.na()`, `is.finite()`, `ifelse()` |
 #' | Levels | A look-up such as `rate[tier]`; a feature `factor(x)`; any function of one ordered factor |
 #' | Dates | Differences, comparisons, `difftime()`, `as.numeric()`, `as.Date()` of a column |
 #'
@@ -28,7 +28,7 @@
 #' The SQL is tested on SQLite, DuckDB and PostgreSQL. Any other database gets standard SQL, with dbplyr's quoting and
 #' names of functions, and only spaces are trimmed there; compare it with `predict()` on a sample.
 #'
-#' In PostgreSQL, first run `SET jit = off`: compiling the trees takes much longer than scoring by them. The query
+#' In PostgreSQL, first run `SET jit = off`: compiling the trees can take longer than scoring by them. The query
 #' adds up to two columns for each feature, which count towards the database's limit (1,664 in PostgreSQL).
 #'
 #' @param fit A fit from [costboost()], whose features have names.
