@@ -54,7 +54,7 @@ chance_matches <- function(features, rows, equal) {
     values <- unclass(feature_column(features, j))
     distinct <- unique(values[rows])
     counts <- tabulate(match(values, distinct), length(distinct))[match(values[rows], distinct)]
-    expected <- expected * (counts - equal) / pmax(1, features$rows - equal)
+    expected <- expected * pmax(0, counts - equal) / pmax(1, features$rows - equal)
     if (max(expected) == 0) break
   }
   expected
