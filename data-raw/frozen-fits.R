@@ -20,10 +20,14 @@ kinds <- `dimnames<-`(diag(3L), list(c("a", "b", "c"), rev(levels(iris$Species))
 small <- function(...) costboost(..., nrounds = 4L, max_depth = 2L)
 fits <- list(
   tuned = small(status ~ recency + orders, past, coupon, eta = 0.1, calibration = "none"),
-  positions = small(past[c("recency", "day")], past$status, payoff(tn = 10, tp = 3), eta = 0.5),
+  positions = small(past[c("recency", "day")], past$status, payoff(tn = 10, tp = 3, positive = "stay"), eta = 0.5),
   in_time = small(returned ~ scale(recency) + log(orders) + country, past, three, time = "day", eta = 0.5),
   shifted = small(returned ~ recency, past, three, base_rate = 0.3, calibration = "logistic", eta = 0.5),
-  classes = small(Species ~ ., iris, as_payoff(kinds, "profit"), class_weights = c(1, 2, 3), eta = 0.5)
+  classes = small(Species ~ ., iris, as_payoff(kinds, "profit"), class_weights = table(iris$Species) / 1:3, eta = 0.5),
+  limited = small(
+    returned ~ recency + country, past, three,
+    max_share = c(call = 0.1), budget = budget(list(coupon = ~ 1 + orders / 9), per_row = 0.5), eta = 0.5
+  )
 )
 fits$tuned$rule$type <- "tuned"
 stored <- Map(function(fit, rows) {
@@ -32,5 +36,5 @@ stored <- Map(function(fit, rows) {
     fit = fit, file = xgb.save.raw(fit), rows = rows, estimate = fit$estimate,
     expected = lapply(types, function(type) predict(fit, rows, type))
   )
-}, fits, c(rep(list(new), 4L), list(iris[1:15 * 10L, ])))
+}, fits, c(rep(list(new), 4L), list(iris[1:15 * 10L, ], new)))
 saveRDS(stored, file, compress = "xz")

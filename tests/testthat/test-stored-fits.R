@@ -1,6 +1,6 @@
 test_that("a fit of every released format gives the decisions, values and estimate that it gave", {
   files <- list.files(test_path("fixtures"), "^fits-format", full.names = TRUE)
-  expect_gte(length(files), 1)
+  expect_length(files, costboost_format)
   for (stored in unlist(lapply(files, readRDS), recursive = FALSE)) {
     loaded <- xgb.load.raw(stored$file)
     for (fit in list(stored$fit, loaded, xgb.load.raw(xgb.save.raw(stored$fit)))) {
