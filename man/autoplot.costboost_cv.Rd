@@ -10,8 +10,8 @@
 \method{autoplot}{costboost_booster}(object, ...)
 }
 \arguments{
-\item{object}{A booster that was trained with \code{evals}, or the result of \code{\link[=xgb.cv]{xgb.cv()}}, which is drawn
-with a band of one standard deviation over the folds.}
+\item{object}{The result of \code{\link[=xgb.cv]{xgb.cv()}}, which is drawn with a band of one standard deviation over the folds; or a
+booster. One that was trained without \code{evals} has no scores, and shows the importance of its features instead.}
 
 \item{...}{Must be empty.}
 }

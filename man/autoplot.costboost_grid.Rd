@@ -9,7 +9,7 @@
 \arguments{
 \item{object}{The result of \code{\link[=cv_grid]{cv_grid()}}.}
 
-\item{x, facet}{Strings that name parameters of the grid. By default its first and second.}
+\item{x, facet}{Strings that name parameters of the grid. By default the first two that vary.}
 
 \item{metric}{String: the metric to show. By default the last.}
 
@@ -19,8 +19,8 @@
 A ggplot.
 }
 \description{
-Draws the training and the test score against one parameter, with a panel for each value of a second. Further
-parameters get a line each.
+Draws the test score, and more faintly the training score, against one parameter. A second parameter gets a panel
+for each value, and any others a colour; those that do not vary are in the subtitle. Profit is shown per row.
 }
 \examples{
 people <- xgb.DMatrix(passengers[1:6], label = passengers$survived)

@@ -19,8 +19,8 @@ augment.costboost(x, newdata, ...)
 \arguments{
 \item{x}{One of the objects above; for \code{augment()}, a booster or a fit.}
 
-\item{...}{For \code{augment()} of a fit, \code{capacity}, \code{payoff}, \code{base_rate} or \code{data}, as in \code{\link[=predict.costboost]{predict.costboost()}}.
-For that of a booster, it must be empty. Otherwise not used.}
+\item{...}{For \code{augment()} of a fit, \code{capacity}, \code{budget}, \code{payoff}, \code{base_rate} or \code{data}, as in
+\code{\link[=predict.costboost]{predict.costboost()}}. Otherwise it must be empty.}
 
 \item{newdata}{Data frame or matrix.}
 }

@@ -4,13 +4,17 @@
 \alias{reliability_plot}
 \title{Plot observed against predicted probability}
 \usage{
-reliability_plot(prob, label)
+reliability_plot(prob, label, weights = NULL, positive = NULL)
 }
 \arguments{
-\item{prob}{Numeric vector of the probabilities of the label's second level, or a matrix with a
-column for each level, matched by name if it has names.}
+\item{prob}{Numeric vector of one outcome's probabilities, as in \code{\link[=decide]{decide()}}; or a matrix with a column for each
+level, matched by name if it has names.}
 
 \item{label}{Factor, or a character, logical or numeric vector: the outcome of each row.}
+
+\item{weights}{Numeric vector: how many cases each row stands for; or \code{NULL}.}
+
+\item{positive}{String or \code{NULL}: the outcome that a plain vector \code{prob} is of; see \code{\link[=payoff]{payoff()}}.}
 }
 \value{
 A ggplot, with a panel for each of three or more outcomes.

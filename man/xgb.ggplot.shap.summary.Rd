@@ -83,7 +83,8 @@ of the \code{data} and \code{shap_contrib} shown and the \code{plot}.
 }
 \description{
 The summary has a row of points for each feature, coloured by its value. The dependence plot has a panel for
-each feature, with its SHAP values against its values; missing values are crosses at the right edge.
+each feature, with its SHAP values against its values; missing values are crosses at the right edge. In both, a
+factor's levels have a colour each, and the commonest are named.
 }
 \examples{
 booster <- xgboost(passengers[1:6], passengers$survived == 1, nrounds = 20, max_depth = 3)

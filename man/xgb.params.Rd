@@ -26,17 +26,32 @@ xgb.params(
   tweedie_variance_power = NULL,
   huber_slope = NULL,
   quantile_alpha = NULL,
+  expectile_alpha = NULL,
+  aft_loss_distribution = NULL,
+  aft_loss_distribution_scale = NULL,
+  lambdarank_pair_method = NULL,
+  lambdarank_num_pair_per_sample = NULL,
+  lambdarank_normalization = NULL,
+  lambdarank_score_normalization = NULL,
+  lambdarank_unbiased = NULL,
+  lambdarank_bias_norm = NULL,
+  ndcg_exp_gain = NULL,
   subsample = NULL,
+  sampling_method = NULL,
   colsample_bytree = NULL,
   colsample_bylevel = NULL,
   colsample_bynode = NULL,
   scale_pos_weight = NULL,
   base_score = NULL,
   num_class = NULL,
+  num_target = NULL,
   tree_method = NULL,
   max_bin = NULL,
+  default_direction = NULL,
   max_cat_to_onehot = NULL,
   max_cat_threshold = NULL,
+  cat_penalty = NULL,
+  extra_trees = NULL,
   nthread = NULL,
   nthreads = NULL,
   n_jobs = NULL,
@@ -44,43 +59,32 @@ xgb.params(
   random_state = NULL,
   disable_default_eval_metric = NULL,
   booster = NULL,
-  device = NULL,
-  sampling_method = NULL,
-  multi_strategy = NULL,
-  process_type = NULL,
-  default_direction = NULL,
-  updater = NULL,
-  sample_type = NULL,
-  normalize_type = NULL,
   rate_drop = NULL,
   one_drop = NULL,
   skip_drop = NULL,
+  sample_type = NULL,
+  normalize_type = NULL,
+  process_type = NULL,
+  updater = NULL,
+  refresh_leaf = NULL,
+  device = NULL,
   feature_selector = NULL,
   top_k = NULL,
-  aft_loss_distribution = NULL,
-  aft_loss_distribution_scale = NULL,
-  ndcg_exp_gain = NULL,
-  lambdarank_pair_method = NULL,
-  lambdarank_num_pair_per_sample = NULL,
-  lambdarank_unbiased = NULL,
-  lambdarank_bias_norm = NULL,
-  lambdarank_normalization = NULL,
-  lambdarank_score_normalization = NULL,
+  multi_strategy = NULL,
   verbosity = NULL,
   silent = NULL,
   validate_parameters = NULL,
   use_rmm = NULL,
   seed_per_iteration = NULL,
-  refresh_leaf = NULL,
   max_cached_hist_node = NULL,
   opt_dense_col = NULL,
   predictor = NULL
 )
 }
 \arguments{
-\item{objective}{A string or a function. The loss: an R function as described in \code{\link[=xgb.train]{xgb.train()}}, or one of \code{"reg:squarederror"}, \code{"reg:logistic"}, \code{"reg:squaredlogerror"}, \code{"reg:pseudohubererror"}, \code{"reg:absoluteerror"}, \code{"reg:quantileerror"}, \code{"reg:gamma"}, \code{"reg:tweedie"}, \code{"count:poisson"}, \code{"binary:logistic"}, \code{"binary:logitraw"}, \code{"binary:hinge"}, \code{"multi:softprob"}, \code{"multi:softmax"}. \code{"multi:softprob"} predicts probabilities, and \code{"multi:softmax"} the class. Default: \code{"reg:squarederror"}.}
+\item{objective}{A string or a function. The loss: an R function as described in \code{\link[=xgb.train]{xgb.train()}}, or one of \code{"reg:squarederror"}, \code{"reg:logistic"}, \code{"reg:squaredlogerror"}, \code{"reg:pseudohubererror"}, \code{"reg:absoluteerror"}, \code{"reg:quantileerror"}, \code{"reg:expectileerror"}, \code{"reg:gamma"}, \code{"reg:tweedie"}, \code{"count:poisson"}, \code{"binary:logistic"}, \code{"binary:logitraw"}, \code{"binary:hinge"}, \code{"multi:softprob"}, \code{"multi:softmax"}, \code{"survival:cox"}, \code{"survival:aft"}, \code{"rank:pairwise"}, \code{"rank:ndcg"}, \code{"rank:map"}. \code{"multi:softprob"} predicts probabilities, and \code{"multi:softmax"} the class. Default: \code{"reg:squarederror"}.}
 
-\item{eval_metric}{A character vector. Any of \code{"rmse"}, \code{"mae"}, \code{"rmsle"}, \code{"mape"}, \code{"mphe"}, \code{"quantile"}, \code{"poisson-nloglik"}, \code{"gamma-nloglik"}, \code{"gamma-deviance"}, \code{"tweedie-nloglik"}, \code{"logloss"}, \code{"error"}, \code{"auc"}, \code{"aucpr"}, \code{"mlogloss"}, \code{"merror"}. \code{"error"} counts a prediction above 0.5 as positive, and \code{"error@0.3"} one above 0.3. By default, the objective's own.}
+\item{eval_metric}{A character vector. Any of \code{"rmse"}, \code{"mae"}, \code{"rmsle"}, \code{"mape"}, \code{"mphe"}, \code{"quantile"}, \code{"expectile"}, \code{"poisson-nloglik"}, \code{"gamma-nloglik"}, \code{"gamma-deviance"}, \code{"tweedie-nloglik"}, \code{"logloss"}, \code{"error"}, \code{"auc"}, \code{"aucpr"}, \code{"mlogloss"}, \code{"merror"}, \code{"cox-nloglik"}, \code{"aft-nloglik"}, \code{"interval-regression-accuracy"}, \code{"ndcg"}, \code{"map"}, \code{"pre"}, \code{"ams"}. \code{"error"} counts a prediction above 0.5 as positive, and \code{"error@0.3"} one above 0.3. \code{"ndcg@10"}, \code{"map@10"} and \code{"pre@10"} look at each query's top 10 rows, and without a number at the top 32, as in xgboost. A query with no relevant row scores 1, or 0 with a minus, as in \code{"ndcg@10-"}. With queries, \code{"auc"} and \code{"aucpr"} are means over them. By default, the objective's own.}
 
 \item{learning_rate, eta}{A number that is at least 0. Each leaf's weight is multiplied by this. Default: \code{0.3}.}
 
@@ -94,7 +98,7 @@ xgb.params(
 
 \item{reg_alpha, alpha}{A number that is at least 0. The L1 penalty on leaf weights. Default: \code{0}.}
 
-\item{max_delta_step}{A number that is at least 0. The largest leaf weight, before the learning rate; 0 for no limit. 0.7 for \code{"count:poisson"}. Default: \code{0}.}
+\item{max_delta_step}{A number that is at least 0. The largest leaf weight, before the learning rate. 0.7 for \code{"count:poisson"}. 0 sets no limit, except that with log loss on bins, where a few rows hold much of the weight, a round moves a margin by at most 3. Default: \code{0}.}
 
 \item{max_leaves}{A whole number that is at least 0. The most leaves of a tree; 0 for no limit. Default: \code{0}.}
 
@@ -110,9 +114,31 @@ xgb.params(
 
 \item{huber_slope}{A number that is above 0. Where \code{"reg:pseudohubererror"} turns from square to linear. Default: \code{1}.}
 
-\item{quantile_alpha}{A number from 0 to 1. The quantile that \code{"reg:quantileerror"} predicts.}
+\item{quantile_alpha}{A vector of numbers from 0 to 1. The quantiles that \code{"reg:quantileerror"} predicts, each by its own trees.}
+
+\item{expectile_alpha}{A vector of numbers from 0 to 1. The expectiles that \code{"reg:expectileerror"} predicts, in ascending order. They never cross.}
+
+\item{aft_loss_distribution}{A string. The noise in the log times of \code{"survival:aft"}: \code{"normal"}, \code{"logistic"} or \code{"extreme"} (Weibull). Default: \code{"normal"}.}
+
+\item{aft_loss_distribution_scale}{A number that is at least 1e-06. The scale of that noise. Default: \code{1}.}
+
+\item{lambdarank_pair_method}{A string. The pairs that the \verb{rank:} objectives learn from. \code{"topk"} pairs each of a query's best-scored rows with all others; \code{"mean"} draws partners with another label for every row. Default: \code{"topk"}.}
+
+\item{lambdarank_num_pair_per_sample}{A whole number that is at least 1. How many best-scored rows, by default 32; or how many partners, by default 1.}
+
+\item{lambdarank_normalization}{\code{TRUE} or \code{FALSE}. Damps the gradients of queries with many pairs. Default: \code{TRUE}.}
+
+\item{lambdarank_score_normalization}{\code{TRUE} or \code{FALSE}. Damps the gradients of pairs whose scores are far apart. Default: \code{TRUE}.}
+
+\item{lambdarank_unbiased}{\code{TRUE} or \code{FALSE}. Takes labels for clicks on rows in the order shown, and corrects for the bias of their positions. Default: \code{FALSE}.}
+
+\item{lambdarank_bias_norm}{A number that is at least 0. Shrinks the estimates of that bias. Default: \code{1}.}
+
+\item{ndcg_exp_gain}{\code{TRUE} or \code{FALSE}. In NDCG a label gains \code{2^label - 1}; or else its own value. Default: \code{TRUE}.}
 
 \item{subsample}{A number that is above 0 and at most 1. The share of rows drawn for each tree. Default: \code{1}.}
+
+\item{sampling_method}{A string. How \code{subsample} draws. \code{"gradient_based"} favours rows with large gradients and reweighs them, so that a smaller share does as well. Default: \code{"uniform"}.}
 
 \item{colsample_bytree}{A number that is above 0 and at most 1. The share of columns drawn for each tree. Default: \code{1}.}
 
@@ -122,17 +148,25 @@ xgb.params(
 
 \item{scale_pos_weight}{A number that is above 0. Multiplies the weight of rows labelled 1. Predictions are then no longer calibrated. Default: \code{1}.}
 
-\item{base_score}{A number, or one for each class. The prediction before the first tree; a margin with several classes. By default it is estimated from the labels, and is 0.5 with an R objective.}
+\item{base_score}{A number, or one for each output. The prediction before the first tree; a margin with several classes. By default it is estimated from the labels, and is 0.5 with an R objective. As in xgboost it is 0.5 for \code{"survival:aft"} too, unless logistic or extreme times lie too far from there to be learnt.}
 
 \item{num_class}{A whole number that is at least 0 and at most 10000. The number of classes for the \verb{multi:} objectives; 0 takes it from a factor label. Default: \code{0}.}
 
-\item{tree_method}{A string. \code{"hist"} (or \code{"auto"}) splits between bins and is the fast one. \code{"exact"} tries every split and prunes by \code{min_split_loss} from the bottom up; it takes no factors. Default: \code{"hist"}.}
+\item{num_target}{A whole number that is at least 1 and at most 10000. The number of outputs of an R objective; by default, that of the label's columns.}
+
+\item{tree_method}{A string. \code{"hist"} (or \code{"auto"} or \code{"approx"}) splits between bins and is the fast one. \code{"exact"} tries every split and prunes by \code{min_split_loss} from the bottom up; it takes no factors. Default: \code{"hist"}.}
 
 \item{max_bin}{A whole number that is at least 2 and at most 65535. The most bins for a numeric column. Default: \code{256}.}
+
+\item{default_direction}{A string. Where missing values go at a numeric split that met none in training: \code{"learn"} where xgboost sends them, or \code{"bulk"} with most of the rows, as at a factor. In a sparse matrix without any, they go with the zeros. Default: \code{"learn"}.}
 
 \item{max_cat_to_onehot}{A whole number that is at least 1. A factor with fewer levels than this splits off one level at a time. Default: \code{4}.}
 
 \item{max_cat_threshold}{A whole number that is at least 1. One side of a split on a factor has fewer levels than this. Default: \code{64}.}
+
+\item{cat_penalty}{A number of 0 or more, or one for each column in order. Sorting a factor's levels finds a gain even in noise. Such a split loses this much gain for each level past the second, in units of the mean gain of a random split. At 1, noise seldom gains anything. Not in xgboost. Default: \code{0}.}
+
+\item{extra_trees}{\code{TRUE} or \code{FALSE}. Each numeric column offers a node one threshold, drawn at random, so that many trees add up to smooth curves. Only for \code{tree_method = "hist"}. Not in xgboost. Default: \code{FALSE}.}
 
 \item{nthread, nthreads, n_jobs}{A whole number. The most threads to use; 0 or less for the default in \link{costboost-package}. Default: \code{0}.}
 
@@ -140,9 +174,29 @@ xgb.params(
 
 \item{disable_default_eval_metric}{\code{TRUE} or \code{FALSE}. Leaves out the objective's own metric. Default: \code{FALSE}.}
 
-\item{booster, device, sampling_method, multi_strategy, process_type, default_direction, updater, sample_type, normalize_type, rate_drop, one_drop, skip_drop, feature_selector, top_k, aft_loss_distribution, aft_loss_distribution_scale, ndcg_exp_gain, lambdarank_pair_method, lambdarank_num_pair_per_sample, lambdarank_unbiased, lambdarank_bias_norm, lambdarank_normalization, lambdarank_score_normalization}{Not supported: an error unless \code{NULL} or xgboost's value for "off".}
+\item{booster}{A string. \code{"gbtree"} or \code{"dart"}, which are the same: \code{rate_drop} and \code{one_drop} act on both. Default: \code{"gbtree"}.}
 
-\item{verbosity, silent, validate_parameters, use_rmm, seed_per_iteration, refresh_leaf, max_cached_hist_node, opt_dense_col, predictor}{Any value. Accepted for xgboost's sake and not used.}
+\item{rate_drop}{A number that is at least 0 and at most 1. Dropout: the share of the earlier trees that each round is fitted without, and then shrinks. Default: \code{0}.}
+
+\item{one_drop}{\code{TRUE} or \code{FALSE}. Drops at least one tree in each round that is not skipped. Default: \code{FALSE}.}
+
+\item{skip_drop}{A number that is at least 0 and at most 1. The chance that a round drops nothing. Default: \code{0}.}
+
+\item{sample_type}{A string. Trees are dropped alike, or with \code{"weighted"} in proportion to their weights. Those of an \code{xgb_model} start with a weight of 1. Default: \code{"uniform"}.}
+
+\item{normalize_type}{A string. New trees weigh as much as each dropped \code{"tree"}, or as their \code{"forest"} together. Default: \code{"tree"}.}
+
+\item{process_type}{A string. \code{"update"} grows nothing: it passes the first \code{nrounds} rounds of \code{xgb_model} through \code{updater} on the new data, and the result has only those. Default: \code{"default"}.}
+
+\item{updater}{A string of steps, parted by commas. \code{"refresh"} refits the nodes' values, gains and covers. \code{"prune"} undoes splits by \code{min_split_loss} and \code{max_depth}. Outside an update, xgboost's \code{"grow_colmaker,prune"} and its kin choose the \code{tree_method}.}
+
+\item{refresh_leaf}{\code{TRUE} or \code{FALSE}. With \code{FALSE}, \code{"refresh"} leaves the predictions as they are. Default: \code{TRUE}.}
+
+\item{device, feature_selector, top_k}{Not supported: an error unless \code{NULL} or xgboost's value for "off".}
+
+\item{multi_strategy}{A string. With \code{"multi_output_tree"} the outputs or classes share each round's splits. The model holds a tree of that shape for each of them. A factor then splits off one level at a time. Default: \code{"one_output_per_tree"}.}
+
+\item{verbosity, silent, validate_parameters, use_rmm, seed_per_iteration, max_cached_hist_node, opt_dense_col, predictor}{Any value. Accepted for xgboost's sake and not used.}
 }
 \value{
 A named list of the arguments that are not \code{NULL}.

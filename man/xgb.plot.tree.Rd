@@ -22,7 +22,9 @@ xgb.plot.tree(
 
 \item{tree_idx}{Integer vector: the trees, counted from 1, each in a panel.}
 
-\item{plot_width, plot_height, with_stats, render, show_node_id}{Accepted for xgboost's sake and not used.}
+\item{plot_width, plot_height, render}{Accepted for xgboost's sake and not used.}
+
+\item{with_stats, show_node_id}{Flags: show each node's gain and cover, and its number?}
 
 \item{...}{Must be empty.}
 

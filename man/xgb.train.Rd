@@ -49,7 +49,7 @@ xgb.train(
 \item{save_period, save_name}{Whole number and string, as in \code{\link[=xgb.cb.save.model]{xgb.cb.save.model()}}; \code{NULL} saves nothing.}
 
 \item{xgb_model}{A booster, or its file's path or bytes, to add rounds to; or \code{NULL}. Its parameters hold
-unless you give others.}
+unless you give others. Early stopping goes on from its best score.}
 
 \item{callbacks}{List of callbacks; see \code{\link[=xgb.Callback]{xgb.Callback()}}.}
 
@@ -81,6 +81,10 @@ is a vector, or a matrix with a column for each class.\tabular{lll}{
 
 With an R objective the model predicts margins, so \code{feval} and the built-in metrics get margins
 too. Such an objective applies any row weights itself.
+
+Since xgboost 1.2, its \code{feval} gets margins. A \code{feval} whose code plainly expects them, with \code{preds > 0},
+\code{plogis(preds)} or \code{exp(preds)}, is an error here: pass it as \code{custom_metric}. A function that reshapes \code{preds} as
+xgboost 1.7 needs, with \code{matrix(preds, ncol = 3, byrow = TRUE)} or the like, gets 1.7's flat vector.
 }
 
 \section{Early stopping}{
