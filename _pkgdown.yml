@@ -4,10 +4,23 @@ template:
 reference:
   - title: Train for decisions
     desc: From data and payoffs to actions, with an honest figure for the gain.
-    contents: [costboost, predict.costboost, summary.costboost, autoplot.costboost]
+    contents: [costboost, predict.costboost, summary.costboost, autoplot.costboost, budget]
+  - title: Learn from an experiment
+    contents: [costboost-experiments, autoplot.costboost_experiment]
+  - title: Judge, explain and hand over a rule
+    contents:
+      - compare_rules
+      - backtest
+      - profit_sensitivity
+      - budget_curve
+      - autoplot.costboost_backtest
+      - decision_reasons
+      - decision_sql
+      - profit_report
+      - costboost-plots
   - title: Decide with any classifier
     desc: State what each action earns, and act on probabilities.
-    contents: [payoff, bayes_threshold, decide, profit, profit_curve, autoplot.costboost_curve]
+    contents: [payoff, bayes_threshold, decide, profit, profit_curve, autoplot.costboost_curve, autoplot.costboost_payoff]
   - title: Check and correct probabilities
     contents: [reliability_plot, calibrate, adjust_base_rate]
   - title: Train as in xgboost
@@ -29,11 +42,13 @@ reference:
       - xgb.ggplot.importance
       - xgb.ggplot.shap.summary
       - xgb.plot.tree
+      - xgb.plot.multi.trees
+      - xgb.ggplot.deepness
       - xgb.model.dt.tree
       - xgb.dump
       - xgb.create.features
   - title: Store a model
-    contents: [xgb.save, xgb.attr]
+    contents: [xgb.save, costboost-file-layout, as_xgboost, xgb.attr]
   - title: Work in tidymodels, mlr3 or caret
     contents:
       - fit_boost_tree
@@ -42,7 +57,8 @@ reference:
       - caret_model
       - costboost-tidiers
       - costboost-shapviz
+      - costboost-explainers
   - title: Threads, clusters and limits
     contents: [costboost-package, costboost-parallel, costboost-limits, xgb.set.config]
   - title: Example data
-    contents: [retail, passengers]
+    contents: [retail, credit, schools, passengers]

@@ -11,7 +11,8 @@ xgboost_version <- c(3L, 2L, 0L)
 #' failed write leaves the old one whole.
 #'
 #' Factor levels, label levels, parameters and attributes are kept, and so are a [costboost()] fit's payoff,
-#' rule, calibration and estimate. The evaluation log, the call and a fit's `held_out` rows are not;
+#' rule, calibration and estimate. So is a hash of each training row; see [backtest()].
+#' The evaluation log, the call and a fit's `held_out` rows are not;
 #' [saveRDS()] keeps those. Formulas in a file may use arithmetic, comparisons and functions such as `pmin()`,
 #' `ifelse()` and `log()`, and nothing else, so that opening a file cannot run its author's code.
 #'

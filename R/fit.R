@@ -205,7 +205,9 @@ reserved_columns <- function(roles) {
 check_known_when_deciding <- function(deciding, outcome) {
   both <- intersect(deciding, outcome)
   if (length(both) > 0L) {
-    fail("The payoff, a cost or the baseline uses the outcome's column {some_of(both)}, which is not known when deciding.")
+    fail(
+      "The payoff, a cost or the baseline uses the outcome's column {some_of(both)}, which is not known when deciding."
+    )
   }
 }
 
@@ -239,7 +241,9 @@ fit_cautiously <- function(problem, cases) {
   fit <- fit_problem(problem, cases)
   if (nrow(found) > 0L) {
     cautious <- fit_problem(without_identifiers(problem, found), cases)
-    identifiers <- list(names = feature_labels(problem$features)[found$column], kinds = found$kind, estimate = fit$estimate)
+    identifiers <- list(
+      names = feature_labels(problem$features)[found$column], kinds = found$kind, estimate = fit$estimate
+    )
     if (any(found$kind %in% c("id", "date")) || "untargeted" %in% c(fit$rule$type, cautious$rule$type)) {
       fit <- cautious
     } else {

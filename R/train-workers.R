@@ -15,7 +15,8 @@
 #' Input is checked, and folds are drawn, in this process. [xgb.train()], and the refit of [costboost()],
 #' always run here.
 #'
-#' Each worker gets the data once. Folds that stop early together report their scores from time to time, and
+#' Each worker gets the data once; in [costboost()], once for each member of the blend.
+#' Folds that stop early together report their scores from time to time, and
 #' the workers of a `multisession` or `cluster` plan keep their models in between. Other plans, such as
 #' `multicore` and those of future.batchtools, start a new process for each future. Such folds then start again,
 #' with the data and four times the rounds, until they have stopped.

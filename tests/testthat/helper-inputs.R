@@ -4,6 +4,8 @@ thirds <- function(rows) lapply(1:3, function(k) which(seq_len(rows) %% 3 == k -
 # Every way to train, as a function of features and a yes-or-no label that returns some numbers.
 trainers <- local({
   gains <- payoff(tp = 2, fp = -1)
+  # Drawn columns and thresholds would follow the columns' names and number.
+  undrawn <- data.frame(colsample_bynode = 1, extra_trees = FALSE)
   shallow <- list(objective = "binary:logistic", max_depth = 2, seed = 1)
   list(
     xgb.train = function(x, y) unname(predict(xgb.train(shallow, xgb.DMatrix(x, label = y), 3), x)),
@@ -12,7 +14,9 @@ trainers <- local({
     cv_threshold = function(x, y) cv_threshold(shallow, x, gains, 3, 3, thresholds = 0.4, label = y)$curve,
     cv_grid = function(x, y) cv_grid(data.frame(eta = 0.3), shallow, x, 3, 3, label = y)$test_logloss_mean,
     costboost = function(x, y) {
-      fit <- costboost(x, y, gains, params = shallow[-1], nrounds = 3, folds = thirds(NROW(y)), calibration = "none")
+      fit <- costboost(
+        x, y, gains, params = shallow[-1], grid = undrawn, nrounds = 3, folds = thirds(NROW(y)), calibration = "none"
+      )
       as.vector(predict(fit, x, type = "prob"))
     }
   )

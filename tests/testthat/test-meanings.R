@@ -151,8 +151,8 @@ test_that("a file gives xgboost the fit's probabilities, or is one that it refus
 })
 
 test_that("the printout is plain and true", {
-  tiny <- costboost(status ~ X1, shop, one_way, nrounds = 1, base_rate = c(back = 3 / 13), seed = 1)
-  expect_match(printed(tiny), "1 feature, 1 round ")
+  tiny <- by_status(one_way, nrounds = 1, base_rate = c(back = 3 / 13), grid = data.frame(lambda = 1))
+  expect_match(printed(tiny), "2 features, 1 round ")
   expect_identical(tiny$estimate$lift, NA_real_)
   expect_match(printed(summary(tiny)), "Cases, weighted to `base_rate`")
   tiny$rule[c("type", "tuned_threshold")] <- list("tuned", Inf)

@@ -72,7 +72,7 @@ test_that("grids on a cluster give the local result", {
   expect_as_here(cv_grid(grid[5, ], sampled, dtrain, nfold = 3, early_stopping_rounds = 4))
 })
 
-test_that("costboost() on a cluster gives the local fit, sends the data once, and leaves none behind", {
+test_that("costboost() on a cluster gives the local fit, sends each member's data once, and leaves none behind", {
   requests <- local_requests()
   expect_as_here(withr::with_options(
     list(future.globals.maxSize = 1000),
@@ -80,7 +80,7 @@ test_that("costboost() on a cluster gives the local fit, sends the data once, an
   ))
   expect_gt(length(requests()), 4)
   with_data <- Filter(function(args) !is.null(args[[3]]), requests())
-  expect_identical(vapply(with_data, `[[`, 0L, 2), 1:2)
+  expect_identical(vapply(with_data, `[[`, 0L, 2), rep(1:2, 3))
   expect_identical(on_workers(length(costboost:::the$jobs)), list(0L, 0L))
 })
 
