@@ -15,8 +15,8 @@ TEST_CASE("a logistic line is recovered from its own probabilities") {
     targets.push_back(1 / (1 + std::exp(-(0.7 + 0.4 * logits.back()))));
   }
   with_context(Resources{}, [&](Context& context) {
-    const Line line =
-        fit_logistic_line(logits.data(), {targets.data(), nullptr, nullptr}, logits.size(), context);
+    const Line line = fit_logistic_line(logits.data(), {targets.data(), nullptr, nullptr},
+                                        logits.size(), context);
     REQUIRE(std::abs(line.intercept - 0.7) < 1e-4);
     REQUIRE(std::abs(line.slope - 0.4) < 1e-4);
   });

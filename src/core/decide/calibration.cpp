@@ -16,10 +16,14 @@ enum Sum : std::size_t { kLoss, kGradient, kGradientX, kHessian, kHessianX, kHes
 using Totals = std::array<double, kSums>;
 
 Totals measure(Line line, const double* logits, Amounts targets, std::size_t count,
-             Context& context) {
+               Context& context) {
   const double tilt = line.slope - 1;
   Totals total{kPull / 2 * (line.intercept * line.intercept + tilt * tilt),
-             kPull * line.intercept, kPull * tilt, kPull, 0, kPull};
+               kPull * line.intercept,
+               kPull * tilt,
+               kPull,
+               0,
+               kPull};
   const auto of_block = [&](Range rows) {
     Totals sums{};
     for (std::size_t row = rows.begin; row < rows.end; ++row) {
