@@ -123,7 +123,8 @@ mlr3_params <- function() {
       return(paradox::p_uty(tags = "train"))
     }
     domain <- if (range$whole) paradox::p_int else paradox::p_dbl
-    rlang::exec(domain, range$min, range$max, default = row$default %||% paradox::NO_DEF, tags = "train")
+    upper <- if (range$whole && range$max > .Machine$integer.max) Inf else range$max
+    rlang::exec(domain, range$min, upper, default = row$default %||% paradox::NO_DEF, tags = "train")
   })
   rlang::exec(
     paradox::ps, !!!stats::setNames(domains, names(spellings)),

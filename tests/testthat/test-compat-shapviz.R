@@ -32,5 +32,5 @@ test_that("a fit is explained by the features of its formula", {
   fit <- costboost(returned ~ recency + log(orders), retail, coupon_payoff(), eta = 0.3, seed = 1, calibration = "none")
   shap <- shapviz::shapviz(fit, head(retail))
   expect_identical(colnames(shap), fit$booster$feature_names)
-  expect_equal(plogis(total(shap)), predict(fit, head(retail), type = "prob"), tolerance = 1e-5)
+  expect_equal(plogis(total(shap)), as.vector(predict(fit, head(retail), type = "prob")), tolerance = 1e-5)
 })
