@@ -108,7 +108,7 @@ scored_actions <- function(rows, threshold = NULL) {
     sides <- threshold_actions(rows$payoff, rows$cells)
     if (length(threshold) != 1L) per_row(threshold, length(rows$prob), "threshold")
     if (!has_positive(rows$payoff) && is.na(stated_outcome(NULL, rows$payoff, name = names(threshold)[1L]))) {
-      fail_no_positive("`threshold`", colnames(rows$cells))
+      fail_no_positive("`threshold`", colnames(rows$cells), "Or name the threshold for its outcome.")
     }
     return(sides[1L + (rows$prob >= align_threshold(threshold, rows$payoff, rows$levels))])
   }

@@ -84,7 +84,7 @@ test_that("profit() is minus mlr3's costs on German credit", {
   prediction <- mlr3::resample(mlr3::tsk("german_credit"), learner, mlr3::rsmp("cv", folds = 5))$prediction()
   cost <- function() prediction$score(mlr3::msr("classif.costs", costs = costs, normalize = FALSE))[[1]]
   at_half <- cost()
-  expect_equal(profit(prediction$prob, prediction$truth, payoff, threshold = 0.5), -at_half)
+  expect_equal(profit(prediction$prob, prediction$truth, payoff, threshold = c(bad = 0.5)), -at_half)
   prediction$set_threshold(5 / 6)
   expect_equal(profit(prediction$prob, prediction$truth, payoff), -cost())
   # Refusing everybody costs 700.
