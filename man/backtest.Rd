@@ -67,7 +67,8 @@ experiment is measured on a later experiment, so its rows need the \code{treatme
 
 Rows that the fit was trained on are recognised by a hash of their features and by their outcomes. They are left
 out, with a warning. In a table of a few flags, where new rows equal old ones by chance, only the whole training
-table can be recognised.
+table can be recognised. The hashes are in the fit and its file, so someone who has a row's exact features can
+tell whether it was trained on, and its outcome. Set \code{fit$training <- NULL} before sharing a fit that must not.
 
 The interval is for rows like these, in the periods that they cover. It treats each \code{group}, and copies of a row,
 as one observation.

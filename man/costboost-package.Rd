@@ -5,7 +5,7 @@
 \alias{costboost-package}
 \title{costboost: Fast Gradient Boosting for Decisions with Unequal Costs}
 \description{
-Gradient-boosted trees on a threaded 'C++' engine, for classification in which mistakes cost different amounts. State what each action earns, and get the decisions that earn most, with an estimate of the gain from nested cross-validation. The training functions take the arguments of 'xgboost', so that a script moves over by changing its library() line.
+Gradient-boosted trees on a threaded 'C++' engine, for classification in which mistakes cost different amounts. State what each action earns, and get the decisions that earn most, with an estimate of the gain from cross-validation, under budgets, or from a randomised experiment. The training functions take the arguments of 'xgboost', so that a script moves over by changing its library() line.
 }
 \section{Threads}{
 

@@ -21,7 +21,8 @@ Every worker needs the same version of costboost.
 Input is checked, and folds are drawn, in this process. \code{\link[=xgb.train]{xgb.train()}}, and the refit of \code{\link[=costboost]{costboost()}},
 always run here.
 
-Each worker gets the data once. Folds that stop early together report their scores from time to time, and
+Each worker gets the data once; in \code{\link[=costboost]{costboost()}}, once for each member of the blend.
+Folds that stop early together report their scores from time to time, and
 the workers of a \code{multisession} or \code{cluster} plan keep their models in between. Other plans, such as
 \code{multicore} and those of future.batchtools, start a new process for each future. Such folds then start again,
 with the data and four times the rounds, until they have stopped.

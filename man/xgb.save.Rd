@@ -38,7 +38,8 @@ failed write leaves the old one whole.
 }
 \details{
 Factor levels, label levels, parameters and attributes are kept, and so are a \code{\link[=costboost]{costboost()}} fit's payoff,
-rule, calibration and estimate. The evaluation log, the call and a fit's \code{held_out} rows are not;
+rule, calibration and estimate. So is a hash of each training row; see \code{\link[=backtest]{backtest()}}.
+The evaluation log, the call and a fit's \code{held_out} rows are not;
 \code{\link[=saveRDS]{saveRDS()}} keeps those. Formulas in a file may use arithmetic, comparisons and functions such as \code{pmin()},
 \code{ifelse()} and \code{log()}, and nothing else, so that opening a file cannot run its author's code.
 }
