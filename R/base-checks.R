@@ -179,16 +179,6 @@ refuse <- function(feature) {
   fail(c("costboost does not support {feature}.", i = "See `help(\"xgboost-differences\")`."))
 }
 
-#' Refuse the arguments that were given a value
-#' @param ... Named values; `NULL`, `FALSE` and empty ones count as not given.
-#' @noRd
-refuse_given <- function(...) {
-  values <- list(...)
-  for (name in names(values)) {
-    if (length(values[[name]]) > 0L && !isFALSE(values[[name]])) refuse(sprintf("`%s`", name))
-  }
-}
-
 #' Refuse anything in the dots of the calling function
 #' @param ... Its dots.
 #' @noRd
